@@ -1,0 +1,3 @@
+from ser_bench.cli import main
+
+main()

@@ -1,0 +1,117 @@
+"""Spreading tasks over threads, processes or a Dask cluster, through joblib.
+
+Every task runs its numerical libraries on one thread. That keeps the load within `--jobs`, and keeps
+the order of floating-point sums, and so every prediction, the same for any number of workers.
+"""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
+from typing import Any, TypeVar
+
+from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import ThreadpoolController
+
+from ser_bench.errors import InputError
+from ser_bench.options import Options
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+def spread(
+    function: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    options: Options,
+    stage: str,
+    *,
+    sizes: Sequence[int] | None = None,
+    processes: bool = False,
+) -> list[Result]:
+    """`function` of each task, in order. Progress counts `sizes`, by default one a task.
+
+    Threads are the default: they start at once and share memory. Ask for `processes` when the
+    function spends its time in the interpreter, or may not be thread-safe.
+    """
+    if not tasks:
+        return []
+    sizes = sizes or [1] * len(tasks)
+    jobs = min(options.jobs, len(tasks))
+    results: dict[int, Result] = {}
+    done, total = 0, sum(sizes)
+    options.progress.update(stage, done, total)
+    with ExitStack() as stack:
+        pools = None
+        if options.scheduler:
+            stack.enter_context(_cluster(options.scheduler))
+        elif processes and jobs > 1:
+            start = {"initializer": _exit_with_parent, "initargs": (os.getpid(),)}
+            stack.enter_context(parallel_config("loky", n_jobs=jobs, inner_max_num_threads=1, **start))
+        else:
+            pools = stack.enter_context(single_threaded())
+            stack.enter_context(parallel_config("threading", n_jobs=jobs))
+        calls = (delayed(_call)(function, task, index, pools) for index, task in enumerate(tasks))
+        for index, result in Parallel(return_as="generator_unordered", batch_size=1)(calls):
+            results[index] = result
+            done += sizes[index]
+            options.progress.update(stage, done, total)
+    return [results[index] for index in range(len(tasks))]
+
+
+def in_threads(function: Callable[[Task], Result], tasks: Sequence[Task], jobs: int) -> list[Result]:
+    """`function` of each task, on the cores that a running task has to spare."""
+    if jobs < 2 or len(tasks) < 2:
+        return [function(task) for task in tasks]
+    pools = ThreadpoolController()
+    calls = (delayed(_call)(function, task, index, pools) for index, task in enumerate(tasks))
+    return [result for _, result in Parallel(n_jobs=jobs, backend="threading")(calls)]
+
+
+@contextmanager
+def single_threaded() -> Iterator[ThreadpoolController]:
+    """Hold the loaded numerical libraries to one thread."""
+    with ExitStack() as stack:
+        if torch := sys.modules.get("torch"):
+            stack.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(1)
+        pools = ThreadpoolController()
+        stack.enter_context(pools.limit(limits=1))
+        yield pools
+
+
+def _call(function: Callable[[Any], Any], task: Any, index: int, pools: ThreadpoolController | None) -> Any:
+    if pools is None:  # in a worker process, which may have loaded more libraries since its last task
+        ThreadpoolController().limit(limits=1)
+    else:  # OpenMP's limit belongs to the calling thread
+        pools.select(user_api="openmp").limit(limits=1)
+    return index, function(task)
+
+
+def _exit_with_parent(parent: int) -> None:
+    """A killed parent cannot stop its workers, so each one watches for its death."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[None]:
+    if find_spec("distributed") is None:
+        raise InputError('--backend dask needs Dask. In a clone of serbench, run: pip install ".[dask]"')
+    from distributed import Client
+
+    try:
+        client = Client(address, timeout=10)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}. Start one with: dask scheduler") from error
+    with client, parallel_config("dask", n_jobs=-1, wait_for_workers_timeout=600):
+        yield

@@ -1,0 +1,147 @@
+"""Validating one component or section against its class."""
+
+import inspect
+import os
+import re
+import typing
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from ser_bench.errors import InputError, choose
+from ser_bench.recipe.model import Spec
+from ser_bench.recipe.nodes import Node
+from ser_bench.recipe.registry import canonical, require_libraries, resolve
+from ser_bench.settings import REQUIRED, Setting, settings_of
+
+T = TypeVar("T")
+_DECIMAL_COMMA = re.compile(r"(?![1-9]\d{0,2},\d{3}$)-?\d+,\d+([eE][-+]?\d+)?")
+
+
+@contextmanager
+def blame(node: Node, slot: str) -> Iterator[None]:
+    """Say where an error's cause was written."""
+    try:
+        yield
+    except InputError as error:
+        raise node.error(f"{slot}: {error}" if slot else str(error)) from error
+
+
+def as_list(node: Node | None) -> list[Node]:
+    if node is None or node.value is None:
+        return []
+    return node.value if isinstance(node.value, list) else [node]
+
+
+def keyed(node: Node | None, known: Iterable[str], slot: str, owner: str) -> dict[str, Node]:
+    """A mapping's entries under their proper names."""
+    if node is None or node.value is None:
+        return {}
+    if not isinstance(node.value, dict):
+        raise node.error(f"{slot or owner} takes lines of the form `key: value`, not {node.plain()!r:.60}.")
+    entries = {}
+    for key, item in node.value.items():
+        with blame(item, slot):
+            name = choose(key, known, f"{owner} has no setting")
+            if name in entries:
+                raise InputError(f'"{name}" is set twice. Remove one.')
+        entries[name] = item
+    return entries
+
+
+def section(cls: type[T], node: Node | None, slot: str) -> T:
+    values = _settings(cls, node or Node(None, ""), slot, slot, Path())
+    with blame(node or Node(None, ""), slot):
+        return cls(**values)
+
+
+def spec(kind: str, node: Node, slot: str, folder: Path) -> Spec:
+    entries = dict(node.value) if isinstance(node.value, dict) else {"name": node}
+    named = entries.pop(next((key for key in entries if key.lower() == "name"), "name"), None)
+    if named is None or not isinstance(named.value, str):
+        raise node.error(f"{slot}: write the {kind} as a name, or as {{name: ..., setting: value}}.")
+    with blame(named, slot):
+        name = canonical(kind, named.value)
+        cls = resolve(kind, name, folder)
+        require_libraries(name, cls)
+    branches: tuple[tuple[Spec, ...], ...] = ()
+    if name == "union":
+        listed = as_list(keyed(replace(node, value=entries), ["branches"], slot, name).get("branches"))
+        branches = tuple(chain("selector", b, f"{slot}.branches[{i}]", folder) for i, b in enumerate(listed))
+        if not branches:
+            raise node.error(f"{slot}: union needs branches, a list of selector lists.")
+        entries = {}
+    declared = settings_of(cls) or cls.__module__.startswith("ser_bench.")
+    given = replace(node, value=entries)
+    values = _settings(cls, given, slot, name, folder) if declared else _free_settings(cls, given, slot, name)
+    made = Spec(kind, name, values, branches)
+    try:
+        built = made.build()
+        if not declared and hasattr(built, "_parameter_constraints"):
+            built._validate_params()  # scikit-learn's own classes would otherwise complain only in fit
+    except (TypeError, ValueError) as error:
+        raise node.error(f"{slot}: {error}") from error
+    return made
+
+
+def chain(kind: str, node: Node | None, slot: str, folder: Path) -> tuple[Spec, ...]:
+    listed = node is not None and isinstance(node.value, list)
+    return tuple(
+        spec(kind, item, f"{slot}[{i}]" if listed else slot, folder) for i, item in enumerate(as_list(node))
+    )
+
+
+def _settings(cls: type, node: Node, slot: str, owner: str, folder: Path) -> dict[str, Any]:
+    declared = settings_of(cls)
+    given = keyed(node, declared, slot, owner)
+    values = {}
+    for name, setting in declared.items():
+        if name in given:
+            with blame(given[name], slot):
+                values[name] = _convert(
+                    setting, given[name].plain(setting.type == dict[str, Any] | None), folder
+                )
+        elif setting.default is REQUIRED:
+            raise node.error(f'{slot}: {owner} needs the setting "{name}". {setting.doc}')
+        else:
+            values[name] = setting.default
+    idle = {name: switch for name, setting in declared.items() if (switch := setting.disabled_by(values))}
+    for name, switch in idle.items():
+        # Changing a switch from outside the file retires the file's settings that depend on it.
+        origin = given[switch].origin if switch in given else "file"
+        if name in given and origin != "grid" and (origin, given[name].origin) != ("set", "file"):
+            raise given[name].error(
+                f"{slot}: {name} has no effect when {switch} is {str(values[switch]).lower()}. Remove it."
+            )
+    return {name: value for name, value in values.items() if name not in idle}
+
+
+def _convert(setting: Setting, value: Any, folder: Path) -> Any:
+    options = [setting.type, *typing.get_args(setting.type)]
+    options += [typing.get_args(o)[0] for o in options if typing.get_origin(o) is typing.Annotated]
+    words = [word for o in options if typing.get_origin(o) is Literal for word in typing.get_args(o)]
+    if isinstance(value, str):
+        if typing.get_origin(setting.type) is Literal:
+            value = choose(value, words, f"{setting.name} cannot be")
+        elif value.lower() in words:
+            value = value.lower()
+        elif float in options and _DECIMAL_COMMA.fullmatch(value):
+            value = value.replace(",", ".")
+        elif Path in options:
+            value = value.replace("\\", "/")
+        elif list[str] in options:
+            value = [value]
+        elif setting.name == "model" and (folder / value).is_dir():
+            value = os.path.abspath(folder / value)
+    value = setting.convert(value)
+    return Path(os.path.abspath(folder / value.expanduser())) if isinstance(value, Path) else value
+
+
+def _free_settings(cls: type, node: Node, slot: str, owner: str) -> dict[str, Any]:
+    """Settings of a user's class that declares none: the names of its constructor's arguments."""
+    parameters = inspect.signature(cls).parameters.values()
+    anything = any(p.kind is p.VAR_KEYWORD for p in parameters)
+    given = keyed(node, node.value if anything else [p.name for p in parameters], slot, owner)
+    return {name: item.plain(guess_types=True) for name, item in given.items()}

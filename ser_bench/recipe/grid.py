@@ -1,0 +1,43 @@
+"""The combinations that a `sweep` or a `tune` lists."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+from ser_bench.recipe.components import as_list
+from ser_bench.recipe.nodes import Node
+from ser_bench.recipe.paths import with_value
+
+
+def size(grids: Node | None, slot: str) -> int:
+    """The number of combinations, found without making them."""
+    for grid in as_list(grids):
+        if not isinstance(grid.value, dict) or not grid.value:
+            raise grid.error(f"{slot} takes settings with their values, as classifier.C: [1, 10].")
+        for path, values in grid.value.items():
+            if not isinstance(values.value, list) or not values.value:
+                raise values.error(f"{slot}: {path} needs a list of values, as [1, 10].")
+    return sum(math.prod(len(values.value) for values in grid.value.values()) for grid in as_list(grids))
+
+
+def combinations(root: Node, grids: Node | None) -> Iterator[tuple[dict[str, Any], Node]]:
+    """Each combination's values, and the recipe with them in place. A list of grids is walked in turn."""
+    for grid in as_list(grids):
+        for values in product(*(node.value for node in grid.value.values())):
+            changed = root
+            # Whole components go first, so that a setting lands in the component that is swept.
+            for path, value in sorted(zip(grid.value, values), key=lambda pair: pair[0].count(".")):
+                changed = with_value(changed, path, replace(value, origin="grid"))
+            yield {path: value.plain(guess_types=True) for path, value in zip(grid.value, values)}, changed
+
+
+def show(value: Any) -> str:
+    """A value on one short line: `svm(C=10)`, `standardize + pca`."""
+    if isinstance(value, dict):
+        settings = ", ".join(f"{key}={show(item)}" for key, item in value.items() if key != "name")
+        return f"{value['name']}({settings})".removesuffix("()") if "name" in value else settings
+    if isinstance(value, list):
+        return " + ".join(map(show, value)) or "none"
+    return str(value).lower() if isinstance(value, bool | None) else str(value)

@@ -1,0 +1,193 @@
+"""Reading a whole recipe, and validating all of it before any work starts."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ser_bench import limits
+from ser_bench.errors import InputError, suggest
+from ser_bench.recipe import grid
+from ser_bench.recipe.components import as_list, chain, keyed, section, spec
+from ser_bench.recipe.model import Audio, Evaluation, Labels, Paper, Plan, Recipe
+from ser_bench.recipe.nodes import Node, from_python, from_yaml
+from ser_bench.recipe.paths import with_value
+from ser_bench.text import read_text
+
+Source = str | Path | Mapping[str, Any] | Recipe
+Overrides = Mapping[str, Any] | Sequence[str]
+REQUIRED_KEYS = ("dataset", "extractor", "classifier")
+KEYS = (
+    *REQUIRED_KEYS,
+    "name",
+    "labels",
+    "audio",
+    "augment",
+    "selectors",
+    "evaluation",
+    "tune",
+    "sweep",
+    "paper",
+)
+
+
+def shipped() -> dict[str, Path]:
+    """The recipes that come with serbench: inside the package in a wheel, beside it in a clone."""
+    package = Path(__file__).parents[1]
+    folder = package / "configs" if (package / "configs").is_dir() else package.parent / "configs"
+    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+
+
+def load(source: Source, overrides: Overrides = ()) -> Recipe:
+    """A recipe from a file, a shipped name or a dict. `overrides` are `key=value` texts, or a dict."""
+    if isinstance(source, Recipe):
+        if not overrides:
+            return source
+        source = source.plain()
+    if isinstance(source, Mapping):
+        root, name, folder = from_python(source, "recipe"), "recipe", Path.cwd()
+    else:
+        path = _locate(Path(source))
+        root = from_yaml(read_text(path, limits.RECIPE_BYTES), str(path))
+        name, folder = path.stem, path.absolute().parent
+    root = replace(root, value=keyed(root, KEYS, "", "a recipe"))
+    for key, value in _overrides(overrides):
+        root = with_value(root, key, replace(_anchored(key, value), origin="set"))
+    return _with_sweep(root, name, folder)
+
+
+def _locate(path: Path) -> Path:
+    if path.is_file():
+        return path
+    names = shipped()
+    if path.parent == Path() and (name := path.name.removesuffix(".yaml")) in names:
+        return names[name]
+    raise InputError(f'There is no file or shipped recipe "{path}". {suggest(path.stem, names)}')
+
+
+def _overrides(overrides: Overrides) -> list[tuple[str, Node]]:
+    if isinstance(overrides, Mapping):
+        return [(key, from_python(value, f"set {key}")) for key, value in overrides.items()]
+    pairs = []
+    for text in overrides:
+        key, equals, value = text.partition("=")
+        if not equals:
+            raise InputError(f"--set {text}: write it as key=value, such as evaluation.seed=3.")
+        pairs.append((key, from_yaml(value, f"--set {key}", numbered=False)))
+    return pairs
+
+
+def _anchored(key: str, node: Node) -> Node:
+    """A path given on the command line is relative to the current folder, not to the recipe."""
+    if isinstance(node.value, dict):
+        return replace(node, value={name: _anchored(name, item) for name, item in node.value.items()})
+    if isinstance(node.value, list):
+        return replace(node, value=[_anchored(key, item) for item in node.value])
+    if key.rpartition(".")[2] in ("path", "root") and isinstance(node.value, str | Path):
+        return replace(node, value=str(Path(node.value).expanduser().absolute()))
+    return node
+
+
+def _with_sweep(root: Node, name: str, folder: Path) -> Recipe:
+    entries = keyed(root, KEYS, "", "a recipe")
+    sweep = entries.pop("sweep", None)
+    total = max(grid.size(sweep, "sweep"), 1) * max(grid.size(entries.get("tune"), "tune"), 1)
+    if total > limits.GRID_CELLS:
+        raise (sweep or entries["tune"]).error(
+            f"{total:,} combinations are past the limit of {limits.GRID_CELLS:,}."
+        )
+    root = replace(root, value=entries)
+    recipe = _with_tune(root, name, folder)
+    if sweep is None or not as_list(sweep):
+        return recipe
+    for paths in as_list(sweep):
+        for path, values in paths.value.items():
+            if re.match(r"(?i)(sweep|tune|name)\b", path):
+                raise values.error(f"sweep: {path} cannot be swept.")
+    cells: dict[str, tuple[dict[str, Any], Recipe]] = {}
+    for values, changed in grid.combinations(root, sweep):
+        cell = _with_tune(changed, name, folder)
+        cells.setdefault(cell.part(*KEYS), (values, cell))
+    return replace(recipe, sweep=_written(sweep, folder), cells=tuple(cells.values()))
+
+
+def _with_tune(root: Node, name: str, folder: Path) -> Recipe:
+    entries = keyed(root, KEYS, "", "a recipe")
+    recipe = _recipe(root, entries, name, folder)
+    tune = entries.get("tune")
+    if tune is None or not as_list(tune):
+        return recipe
+    for paths in as_list(tune):
+        for path, values in paths.value.items():
+            if not re.match(r"(?i)(selectors|classifier)\b", path):
+                raise values.error(
+                    f"tune: {path} is not fitted in a fold. Tune selectors and classifier; sweep the rest."
+                )
+    plans: dict[tuple[str, ...], Plan] = {}
+    for values, changed in grid.combinations(root, tune):
+        plan = replace(_plan(changed.value, folder), choice=values)
+        plans.setdefault(plan.key, plan)
+    return replace(recipe, tune=_written(tune, folder), candidates=tuple(plans.values()))
+
+
+def _written(node: Node, folder: Path, key: str = "") -> Any:
+    """A grid as plain values that mean the same in any folder."""
+    if isinstance(node.value, dict):
+        return {name: _written(item, folder, name) for name, item in node.value.items()}
+    if isinstance(node.value, list):
+        return [_written(item, folder, key) for item in node.value]
+    if key.rpartition(".")[2] in ("path", "root") and node.value is not None:
+        return str(folder / Path(str(node.value).replace("\\", "/")).expanduser())
+    return node.plain(guess_types=True)
+
+
+def _plan(entries: dict[str, Node], folder: Path) -> Plan:
+    selectors = chain("selector", entries.get("selectors"), "selectors", folder)
+    return Plan(selectors, spec("classifier", entries["classifier"], "classifier", folder))
+
+
+def _recipe(root: Node, entries: dict[str, Node], name: str, folder: Path) -> Recipe:
+    for key in REQUIRED_KEYS:
+        if not as_list(entries.get(key)):
+            raise root.error(
+                f'the recipe names no {key}. Add "{key}: ..."; `serbench list` shows the choices.'
+            )
+    if "name" in entries:
+        name = entries["name"].value
+        if not isinstance(name, str) or not re.fullmatch(
+            r'[^./\\:*?"<>|\x00-\x1f][^/\\:*?"<>|\x00-\x1f]{0,119}', name
+        ):
+            raise entries["name"].error(
+                'name becomes a folder: at most 120 characters, none of /\\:*?"<>|, no first dot.'
+            )
+    labels = entries.get("labels")
+    if labels is not None and isinstance(labels.value, str | list):
+        labels = replace(labels, value={"keep": labels})
+    copies = enumerate(as_list(entries.get("augment")))
+    recipe = Recipe(
+        name=name,
+        datasets=chain("dataset", entries["dataset"], "dataset", folder),
+        labels=section(Labels, labels, "labels"),
+        audio=section(Audio, entries.get("audio"), "audio"),
+        augment=tuple(chain("augmentation", copy, f"augment[{i}]", folder) for i, copy in copies),
+        extractors=chain("extractor", entries["extractor"], "extractor", folder),
+        plan=_plan(entries, folder),
+        evaluation=section(Evaluation, entries.get("evaluation"), "evaluation"),
+        paper=section(Paper, entries.get("paper"), "paper"),
+    )
+    _check_together(recipe, entries)
+    return recipe
+
+
+def _check_together(recipe: Recipe, entries: dict[str, Node]) -> None:
+    """Faults that lie between sections."""
+    if recipe.paper.protocol:
+        section(Evaluation, from_python(recipe.paper.protocol, entries["paper"].where), "paper.protocol")
+    if recipe.evaluation.split == "corpus" and len(recipe.datasets) < 2:
+        raise entries["evaluation"].error("split: corpus needs a list of two or more datasets.")
+    tables = [extractor.name == "table" for extractor in recipe.extractors]
+    if recipe.augment and any(tables):
+        raise entries["augment"].error("augment has no effect on ready-made features. Remove it.")
+    if all(tables) and vars(recipe.audio) != vars(Audio()):
+        raise entries["audio"].error("audio has no effect on ready-made features. Remove it.")

@@ -1,0 +1,213 @@
+"""A validated recipe."""
+
+import dataclasses
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from ser_bench import limits
+from ser_bench.errors import InputError
+from ser_bench.recipe.registry import is_own, resolve
+from ser_bench.settings import component, setting, settings_of
+
+_RANDOM = {"split": ("speaker", "stratified", "holdout")}
+_HOLDOUT = {"split": ("holdout",)}
+
+
+@dataclass(frozen=True, eq=False)
+class Spec:
+    """One component, with every setting that has an effect."""
+
+    kind: str
+    name: str
+    settings: dict[str, Any] = field(default_factory=dict)
+    branches: tuple[tuple["Spec", ...], ...] = ()  # of a union
+
+    @property
+    def cls(self) -> type:
+        return resolve(self.kind, self.name)
+
+    @property
+    def holds_gil(self) -> bool:
+        """Whether it needs processes to run in parallel. Users' classes get them, as they may not be thread-safe."""
+        return bool(getattr(self.cls, "holds_gil", is_own(self.name)))
+
+    @cached_property
+    def key(self) -> str:
+        return json.dumps(self.plain(), sort_keys=True, default=str)
+
+    def build(self) -> Any:
+        branches = (
+            {"branches": [[s.build() for s in branch] for branch in self.branches]} if self.branches else {}
+        )
+        return self.cls(**self.settings, **branches)
+
+    def walk(self) -> list["Spec"]:
+        """This component and all those inside it."""
+        return [self, *(inner for branch in self.branches for step in branch for inner in step.walk())]
+
+    def plain(self) -> dict[str, Any]:
+        branches = (
+            {"branches": [[s.plain() for s in branch] for branch in self.branches]} if self.branches else {}
+        )
+        return {"name": self.name, **_plain(self.settings), **branches}
+
+
+@component
+class Audio:
+    """How each clip is prepared, in this order."""
+
+    rate: int | None = setting(
+        None,
+        "Sample rate in Hz. By default clips keep their own, and mixed rates go to the lowest.",
+        ge=limits.SAMPLE_RATES[0],
+        le=limits.SAMPLE_RATES[1],
+    )
+    trim: bool = setting(False, "Cut silence from both ends.")
+    trim_db: float = setting(
+        40.0, "Silence is this far below the loudest 25 ms.", gt=0, only_if={"trim": (True,)}
+    )
+    normalize: Literal["none", "peak", "rms"] = setting("none", "Scale to a peak of 0.99, or an RMS of 0.05.")
+    length: float | None = setting(
+        None, "Cut or zero-pad the end to this many seconds.", ge=0.1, le=limits.CLIP_SECONDS
+    )
+
+
+@component
+class Labels:
+    """Which labels take part. Renaming comes first."""
+
+    rename: dict[str, str] | None = setting(None, "New names, as `{calm: neutral}`.")
+    keep: Literal["all", "shared"] | list[str] = setting(
+        "all", "A list, or `shared` for those in every corpus."
+    )
+    drop: list[str] | None = setting(None, "Labels to leave out.")
+
+
+@component
+class Evaluation:
+    """Who is tested, and what is fitted on whom."""
+
+    split: Literal["speaker", "stratified", "holdout", "corpus", "column", "resubstitution"] = setting(
+        "speaker", "How clips are divided."
+    )
+    folds: Annotated[int, Field(ge=2, le=10_000)] | Literal["all"] | list[list[str]] = setting(
+        10,
+        "A number. With `speaker`, also `all` or a list of speaker lists.",
+        only_if={"split": ("speaker", "stratified")},
+    )
+    test: float = setting(0.2, "The share of clips that is tested.", gt=0, lt=1, only_if=_HOLDOUT)
+    validation: float = setting(0.0, "The share kept for tuning and stopping.", ge=0, lt=1, only_if=_HOLDOUT)
+    shuffle: bool = setting(True, "Shuffle before dividing.", only_if={"split": ("speaker", "stratified")})
+    seed: int = setting(0, "Seeds the split and every selector and classifier.", ge=0, lt=2**31)
+    repeats: int = setting(1, "Repeat with seed + 1, seed + 2 and so on.", ge=1, le=1000, only_if=_RANDOM)
+    task: Literal["multiclass", "one_vs_rest"] = setting(
+        "multiclass", "`one_vs_rest` adds a detector for each label."
+    )
+    fit_on: Literal["train", "all"] = setting(
+        "train", "`all` augments and selects before the split. It is leaky."
+    )
+    inner_folds: int = setting(5, "Folds of the cross-validation that `tune` runs.", ge=2, le=100)
+    shuffle_labels: bool = setting(False, "Permute the labels, as a control.")
+
+    def __post_init__(self) -> None:
+        if self.split == "stratified" and not isinstance(self.folds, int):
+            raise InputError("with split: stratified, folds must be a number.")
+        if self.test + self.validation >= 1:
+            raise InputError("test and validation leave nothing to train on.")
+        if self.repeats > 1 and not (self.shuffle and isinstance(self.folds, int)):
+            raise InputError(
+                "repeats has no effect on fixed folds. Give a number of folds, and shuffle them."
+            )
+
+
+@component
+class Paper:
+    """What a paper claims, shown beside what is measured."""
+
+    citation: str = setting("", "The reference.")
+    accuracy: float | None = setting(None, "Claimed accuracy, as a fraction.", ge=0, le=1)
+    uar: float | None = setting(None, "Claimed unweighted average recall, as a fraction.", ge=0, le=1)
+    protocol: dict[str, Any] | None = setting(
+        None, "The `evaluation` keys in which the paper differs, for `audit`."
+    )
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What is fitted in a fold."""
+
+    selectors: tuple[Spec, ...]
+    classifier: Spec
+    choice: dict[str, Any] = field(default_factory=dict)  # the tuned values that made it
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return tuple(spec.key for spec in (*self.selectors, self.classifier))
+
+    def walk(self) -> list[Spec]:
+        return [inner for spec in (*self.selectors, self.classifier) for inner in spec.walk()]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    datasets: tuple[Spec, ...]
+    labels: Labels
+    audio: Audio
+    augment: tuple[tuple[Spec, ...], ...]  # one chain a copy
+    extractors: tuple[Spec, ...]
+    plan: Plan
+    evaluation: Evaluation
+    paper: Paper
+    tune: Any = None  # as written
+    candidates: tuple[Plan, ...] = ()  # what `tune` chooses from
+    sweep: Any = None  # as written
+    cells: tuple[tuple[dict[str, Any], "Recipe"], ...] = ()  # each cell's values and recipe
+
+    @property
+    def plans(self) -> tuple[Plan, ...]:
+        return self.candidates or (self.plan,)
+
+    def plain(self) -> dict[str, Any]:
+        """The recipe with every default filled in."""
+
+        def one_or_list(specs: tuple[Spec, ...]) -> Any:
+            return specs[0].plain() if len(specs) == 1 else [spec.plain() for spec in specs]
+
+        return {
+            "name": self.name,
+            "dataset": one_or_list(self.datasets),
+            "labels": active(self.labels),
+            "audio": active(self.audio),
+            "augment": [one_or_list(chain) for chain in self.augment],
+            "extractor": one_or_list(self.extractors),
+            "selectors": [spec.plain() for spec in self.plan.selectors],
+            "classifier": self.plan.classifier.plain(),
+            "evaluation": active(self.evaluation),
+            "paper": active(self.paper),
+        } | {key: value for key, value in (("tune", self.tune), ("sweep", self.sweep)) if value}
+
+    def part(self, *keys: str) -> str:
+        """Some top-level keys as text, equal for recipes that agree on them."""
+        plain = self.plain()
+        return json.dumps([plain.get(key) for key in keys], sort_keys=True)
+
+
+def active(section: Any) -> dict[str, Any]:
+    """A section's settings that have an effect."""
+    values = dataclasses.asdict(section)
+    cls: type = type(section)
+    return _plain({name: values[name] for name, s in settings_of(cls).items() if not s.disabled_by(values)})
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return str(value) if isinstance(value, Path) else value
