@@ -1,0 +1,1 @@
+"""The one path from a file to samples: decode, prepare, augment."""

@@ -1,0 +1,78 @@
+"""Altered copies of a clip, for training."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from ser_bench.arrays import Array
+from ser_bench.audio.prepare import resample
+from ser_bench.settings import component, setting
+
+_VOCODER_FRAME = 2048
+
+
+@component
+class Noise:
+    """Add white noise, at a level drawn for each clip."""
+
+    level: float = setting(0.035, "The largest noise SD, as a share of the clip's peak.", gt=0, le=10)
+    seed: int = setting(0, "Seeds the noise, together with the clip's content.", ge=0)
+
+    def apply(self, samples: Array, rate: int, random: np.random.Generator) -> Array:
+        size = random.uniform(0, self.level) * float(np.abs(samples).max())
+        return samples + size * random.standard_normal(len(samples), dtype=np.float32)
+
+
+@component
+class Stretch:
+    """Change the tempo and keep the pitch, with librosa's phase vocoder."""
+
+    rate: float = setting(0.7, "Below 1 is slower.", ge=0.25, le=4)
+    libraries: ClassVar = ("librosa",)
+    holds_gil: ClassVar = True
+
+    def apply(self, samples: Array, rate: int, random: np.random.Generator) -> Array:
+        import librosa
+
+        return librosa.effects.time_stretch(_padded(samples), rate=self.rate)[
+            : round(len(samples) / self.rate)
+        ]
+
+
+@component
+class Pitch:
+    """Change the pitch and keep the tempo, with librosa's phase vocoder."""
+
+    semitones: float = setting(0.7, "Negative is lower.", ge=-24, le=24)
+    libraries: ClassVar = ("librosa",)
+    holds_gil: ClassVar = True
+
+    def apply(self, samples: Array, rate: int, random: np.random.Generator) -> Array:
+        import librosa
+
+        return librosa.effects.pitch_shift(_padded(samples), sr=rate, n_steps=self.semitones)[: len(samples)]
+
+
+@component
+class Speed:
+    """Play faster or slower. Tempo, pitch and formants all move, as with another speaker."""
+
+    factor: float = setting(1.1, "Above 1 is faster and higher.", ge=0.5, le=2)
+
+    def apply(self, samples: Array, rate: int, random: np.random.Generator) -> Array:
+        return resample(samples, rate * self.factor, rate)
+
+
+@component
+class Shift:
+    """Rotate the clip in time, by an amount drawn for each clip."""
+
+    samples: int = setting(5000, "The largest shift, in either direction.", ge=1)
+    seed: int = setting(0, "Seeds the shift, together with the clip's content.", ge=0)
+
+    def apply(self, samples: Array, rate: int, random: np.random.Generator) -> Array:
+        return np.roll(samples, random.integers(-self.samples, self.samples + 1))
+
+
+def _padded(samples: Array) -> Array:
+    return np.pad(samples, (0, max(_VOCODER_FRAME - len(samples), 0)))

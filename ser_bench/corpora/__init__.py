@@ -1,0 +1,1 @@
+"""One file a corpus. Each gives the same table of clips."""

@@ -1,0 +1,106 @@
+"""Finding a public corpus by the names of its files, in any folder layout."""
+
+import re
+from pathlib import Path
+from typing import ClassVar
+
+from ser_bench.corpora.clips import Clip, Dataset, audio_files
+from ser_bench.corpora.download import download
+from ser_bench.errors import InputError, choose, some
+from ser_bench.options import Options
+from ser_bench.recipe.registry import REGISTRY, resolve
+from ser_bench.settings import component, setting
+
+
+class MissingCorpusError(InputError):
+    """A public corpus is not on this machine."""
+
+
+@component
+class PublicCorpus(Dataset):
+    path: Path | None = setting(None, "The corpus's folder. By default it is found under `--data`.")
+
+    folder: ClassVar[str]
+    title: ClassVar[str]
+    published: ClassVar[int]  # clips
+    address: ClassVar[str]
+    md5: ClassVar[str | None] = None  # set where the address is an open archive
+    fetch_when_absent: ClassVar[bool] = False
+
+    def parse(self, path: Path) -> Clip | None:
+        """The clip that a file's name describes. `Clip.file` is the published name, without extension."""
+        raise NotImplementedError
+
+    def clips(self, options: Options) -> list[Clip]:
+        clips = self.find(options)
+        if not clips and self.fetch_when_absent and self.path is None:
+            self.fetch(options)
+            clips = self.find(options)
+        if not clips:
+            raise MissingCorpusError(
+                f"No {self.title} clips are under {self.path or options.data}. {self.advice(options)}"
+            )
+        if len(clips) != self.published:
+            options.progress.notice(
+                f"{self.title} has {len(clips):,} clips here; {self.published:,} were published."
+            )
+        return clips
+
+    def find(self, options: Options) -> list[Clip]:
+        own = [self.path] if self.path else self._folders(options.data)
+        clips: dict[str, Clip] = {}
+        copies, foreign = 0, []
+        for path in (path for root in own or [options.data] for path in audio_files(root)):
+            if (clip := self.parse(path)) is None:
+                foreign.append(path.name)
+            elif clip.file in clips:
+                copies += 1
+            else:
+                clips[clip.file] = Clip(
+                    clip.file + path.suffix.lower(), path, clip.label, clip.speaker, clip.gender
+                )
+        if copies:
+            options.progress.notice(f"{self.title}: {copies:,} files are second copies, and count once.")
+        if foreign and own and clips:
+            options.progress.notice(f"{self.title}: left out {some(foreign, 3)}, as no part of this corpus.")
+        return list(clips.values())
+
+    def fetch(self, options: Options) -> Path:
+        if self.md5 is None:
+            raise MissingCorpusError(f"{self.title} has no open download. {self.advice(options)}")
+        try:
+            return download(self.address, self.md5, options.data / self.folder, options.progress)
+        except InputError as error:
+            raise MissingCorpusError(
+                f"{self.title} could not be downloaded ({error}). {self.advice(options)}"
+            ) from error
+
+    def advice(self, options: Options) -> str:
+        command = (
+            f" (`serbench download {self.folder}` does both)"
+            if self.md5 and not self.fetch_when_absent
+            else ""
+        )
+        return (
+            f"Get it from {self.address} and unpack it in {self.path or options.data / self.folder}{command}, "
+            "or point --data at your copy. `serbench run demo` needs no corpus."
+        )
+
+    def _folders(self, data: Path) -> list[Path]:
+        """Folders named for the corpus, however spelt: `EMO-DB`, `Crema-D`."""
+        inside = sorted(data.iterdir()) if data.is_dir() else []
+        return [
+            path
+            for path in inside
+            if path.is_dir() and re.sub(r"[\W_]", "", path.name.lower()) == self.folder
+        ]
+
+
+def obtain(name: str, options: Options) -> int:
+    """Download a public corpus unless it is there. Returns its number of clips."""
+    classes = {name: resolve("dataset", name) for name in REGISTRY["dataset"]}
+    public = [name for name, cls in classes.items() if issubclass(cls, PublicCorpus)]
+    corpus = classes[choose(name, public, "there is no public corpus")]()
+    if not corpus.find(options):
+        corpus.fetch(options)
+    return len(corpus.clips(options))
