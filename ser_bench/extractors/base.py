@@ -1,0 +1,24 @@
+"""What every extractor has."""
+
+from typing import ClassVar
+
+from ser_bench.arrays import Array
+
+
+class Extractor:
+    fixed_rate: ClassVar[int | None] = None  # clips are resampled to it
+    min_seconds: ClassVar[float] = 0.01
+    # Both are part of the cache key. Raise `version` with any change that moves the values.
+    version: ClassVar[int] = 1
+    libraries: ClassVar[tuple[str, ...]] = ()
+
+    def names(self) -> list[str]:
+        raise NotImplementedError
+
+    def extract(self, samples: Array, rate: int) -> Array:
+        """One value a name, from mono float32 samples. It may be called from several threads."""
+        raise NotImplementedError
+
+    def weights_revision(self) -> str:
+        """What identifies the pretrained weights, if there are any."""
+        return ""

@@ -1,0 +1,21 @@
+"""Mel-frequency cepstral coefficients, the baseline of Daqrouq et al. (2024)."""
+
+from ser_bench.arrays import Array
+from ser_bench.extractors.base import Extractor
+from ser_bench.extractors.spectra import cepstra, frames, magnitudes, mel_filters
+from ser_bench.settings import component, setting
+
+
+@component
+class Mfcc(Extractor):
+    """MFCCs from 40 mel bands, on 32 ms frames every 10 ms, averaged over time."""
+
+    coefficients: int = setting(13, "How many.", ge=1, le=40)
+
+    def names(self) -> list[str]:
+        return [f"mfcc{i}" for i in range(self.coefficients)]
+
+    def extract(self, samples: Array, rate: int) -> Array:
+        size = 2 * round(0.016 * rate)
+        power = magnitudes(frames(samples, size, round(0.01 * rate))) ** 2
+        return cepstra(power @ mel_filters(rate, size, 40), self.coefficients).mean(axis=0)

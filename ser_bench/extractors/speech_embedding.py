@@ -1,0 +1,67 @@
+"""Pooled hidden states of pretrained speech encoders."""
+
+import json
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from ser_bench.arrays import Array
+from ser_bench.errors import InputError
+from ser_bench.extractors.pretrained import Pretrained, weights_folder
+from ser_bench.settings import component, setting
+
+FAMILIES = ("whisper", "wav2vec2", "hubert", "wavlm")
+_WINDOW = 30 * 16_000
+
+
+@component
+class SpeechEmbedding(Pretrained):
+    """Layer-normalised hidden states of a Whisper, wav2vec2, HuBERT or WavLM encoder, pooled over time.
+
+    Each clip runs alone, at its real length. One over 30 s runs in equal windows, pooled together.
+    """
+
+    model: str = setting("openai/whisper-small", "A name on Hugging Face, or a local folder.")
+    layers: Literal["all"] | Annotated[list[int], Field(min_length=1)] = setting(
+        "all", "0 is the input to the first block, and -1 the last block's output. Later blocks are not run."
+    )
+    pooling: Literal["mean", "mean_sd", "mean_sd_max"] = setting("mean_sd", "The statistics over time.")
+
+    min_seconds = 0.05
+    libraries = ("torch", "transformers")
+
+    def names(self) -> list[str]:
+        layers, width = self._shape()
+        return [
+            f"layer{layer}_{kind}{i}"
+            for layer in layers
+            for kind in self.pooling.split("_")
+            for i in range(width)
+        ]
+
+    def extract(self, samples: Array, rate: int) -> Array:
+        from ser_bench.networks.speech import SpeechEncoder
+
+        encoder = self.network(SpeechEncoder, self._shape()[0])
+        windows = np.array_split(samples, -(-len(samples) // _WINDOW))
+        counts, means, variances, peaks = map(np.array, zip(*map(encoder, windows)))
+        mean = np.average(means, axis=0, weights=counts)
+        sd = np.sqrt(np.average(variances + (means - mean) ** 2, axis=0, weights=counts))
+        return np.hstack([mean, sd, peaks.max(axis=0)][: self.pooling.count("_") + 1]).ravel()
+
+    def _shape(self) -> tuple[tuple[int, ...], int]:
+        """The wanted layers, and their width."""
+        path = weights_folder(self.model, self.revision) / "config.json"
+        config = json.loads(path.read_bytes()) if path.is_file() else {}
+        if config.get("model_type") not in FAMILIES:
+            raise InputError(f"{self.model} has no config.json of a {', '.join(FAMILIES)} model.")
+        count = 1 + (config.get("encoder_layers") or config["num_hidden_layers"])
+        wanted = range(count) if self.layers == "all" else self.layers
+        if not all(-count <= layer < count for layer in wanted):
+            raise InputError(
+                f"speech_embedding: {self.model} has layers 0 to {count - 1}, not {self.layers}."
+            )
+        return tuple(sorted({layer % count for layer in wanted})), config.get("d_model") or config[
+            "hidden_size"
+        ]

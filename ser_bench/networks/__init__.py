@@ -1,0 +1,1 @@
+"""Everything that imports torch. Components import these modules only when they run."""

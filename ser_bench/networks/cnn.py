@@ -1,0 +1,38 @@
+"""The 1-D CNN of the filter and wrapper paper (PeerJ Computer Science, cs-3180, "Implementation details")."""
+
+from collections.abc import Sequence
+
+import torch
+from torch.nn import functional
+
+from ser_bench.networks.training import dropout
+
+FILTERS = (256, 256, 128, 64)
+
+
+def shapes(features: int, classes: int) -> list[tuple[int, ...]]:
+    length = -(-features // 2 ** len(FILTERS))
+    convolutions = [(out, into, 1, 5) for into, out in zip((1, *FILTERS), FILTERS)]
+    return [*convolutions, (32, FILTERS[-1] * length), (classes, 32)]
+
+
+def block(values: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
+    """Convolution of width 5, ReLU, and pooling of width 5 and stride 2, with Keras's "same" padding."""
+    values = functional.conv2d(values, weight, bias, padding=(0, 2)).contiguous(
+        memory_format=torch.channels_last
+    )
+    if values.shape[-1] % 2 == 0:  # "same" pads an even length by 1 and 2; ceil_mode supplies the second
+        padding = {"padding": (0, 1), "ceil_mode": True} if values.shape[-1] > 2 else {}
+        return functional.max_pool2d(values, (1, 5 if padding else 2), (1, 2), **padding).relu()
+    return functional.max_pool2d(values, (1, 5), (1, 2), (0, 2)).relu()
+
+
+def forward(
+    weights: Sequence[torch.Tensor], rows: torch.Tensor, random: torch.Generator | None
+) -> torch.Tensor:
+    values = rows[:, None, None, :]  # as a picture of height 1, for the faster channels-last kernels
+    for layer in range(len(FILTERS)):
+        values = block(values, *weights[2 * layer : 2 * layer + 2])
+        values = dropout(values, 0.2, random) if layer == 2 else values
+    values = functional.linear(values.flatten(1), *weights[-4:-2]).relu()
+    return functional.linear(dropout(values, 0.3, random), *weights[-2:])

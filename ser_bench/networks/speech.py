@@ -1,0 +1,59 @@
+"""Hidden states of speech encoders from transformers, on input of any length up to 30 s."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+import transformers
+from torch.nn import functional
+
+from ser_bench.arrays import Array
+from ser_bench.extractors.spectra import decibels, magnitudes, mel_filters
+from ser_bench.networks.device import device_named
+
+
+class SpeechEncoder:
+    def __init__(self, folder: Path, device: str, layers: tuple[int, ...]) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        self.device, self.layers = device_named(device), layers
+        model = transformers.AutoModel.from_pretrained(
+            folder, dtype=torch.float32, trust_remote_code=False
+        ).eval()
+        self.whisper = model.config.model_type == "whisper"
+        del model.encoder.layers[max(layers) :]
+        self.model = (model.encoder if self.whisper else model).to(self.device)
+        described = not self.whisper and (folder / "preprocessor_config.json").exists()
+        self.normalize = (
+            not described or transformers.Wav2Vec2FeatureExtractor.from_pretrained(folder).do_normalize
+        )
+
+    def __call__(self, samples: Array) -> tuple[int, Array, Array, Array]:
+        """The number of frames, and each wanted layer's mean, variance and maximum over them."""
+        with torch.inference_mode():
+            states = self._whisper_states(samples) if self.whisper else self._wav2vec2_states(samples)
+            wanted = torch.cat([state for layer, state in enumerate(states) if layer in self.layers])
+            wanted = functional.layer_norm(wanted, wanted.shape[-1:])
+            mean = wanted.mean(dim=1)
+            pooled = mean, (wanted - mean[:, None]).square_().mean(dim=1), wanted.amax(dim=1)
+            mean, variance, peak = (statistic.cpu().numpy() for statistic in pooled)
+            return wanted.shape[1], mean, variance, peak
+
+    def _whisper_states(self, samples: Array) -> Iterator[torch.Tensor]:
+        """The encoder's own `forward` insists on 30 s of input, so its parts are called here."""
+        framed = np.lib.stride_tricks.sliding_window_view(np.pad(samples, 200, "reflect"), 400)[::160][:-1]
+        mel = decibels(magnitudes(framed) ** 2 @ mel_filters(16_000, 400, self.model.config.num_mel_bins))
+        state = torch.tensor(mel.T / 40 + 1, device=self.device)[None]
+        state = functional.gelu(self.model.conv2(functional.gelu(self.model.conv1(state)))).transpose(1, 2)
+        state = (state + self.model.embed_positions.weight[: state.shape[1]]).contiguous()
+        yield state
+        for block in self.model.layers:
+            state = block(state, None)
+            yield state
+
+    def _wav2vec2_states(self, samples: Array) -> Iterator[torch.Tensor]:
+        if self.normalize:
+            samples = (samples - samples.mean()) / np.sqrt(samples.var() + 1e-7)
+        output = self.model(torch.tensor(samples, device=self.device)[None], output_hidden_states=True)
+        yield from output.hidden_states
