@@ -1,0 +1,46 @@
+"""The convolutional classifier of the filter and wrapper paper (PeerJ Computer Science, cs-3180)."""
+
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from scipy.special import softmax
+
+from ser_bench.arrays import Array
+from ser_bench.classifiers.base import Probabilistic, Weighted
+from ser_bench.settings import component, setting
+
+_SHARDS = 2
+
+
+@component
+class Cnn1d(Weighted, Probabilistic):
+    """Four convolution and pooling blocks (256, 256, 128 and 64 filters) along the features, then 32 dense units."""
+
+    epochs: int = setting(50, "Passes over the rows. With a validation part, the best epoch is kept.", ge=1)
+    batch_size: int = setting(64, "Rows in a step.", ge=1)
+    learning_rate: float = setting(0.001, "Adam's step.", gt=0)
+    device: Literal["auto", "cpu", "cuda"] = setting("auto", "`auto` uses CUDA where there is one.")
+    random_state: int = 0
+    n_jobs: int = 1
+
+    requires: ClassVar = ("torch",)
+
+    def fit(self, X: Any, y: Any, validation: tuple[Array, Array] | None = None) -> Self:
+        from ser_bench.networks import cnn, training
+
+        X, codes = self._checked(X, y)
+        validation = validation and (validation[0], np.searchsorted(self.classes_, validation[1]))
+        pace = self.epochs, self.batch_size, self.learning_rate
+        schedule = training.Schedule(
+            *pace, self.random_state, self.device, _SHARDS, min(self.n_jobs, _SHARDS)
+        )
+        shapes, costs = cnn.shapes(X.shape[1], len(self.classes_)), self._class_weights(codes)
+        self.weights_, self.history_ = training.train(
+            cnn.forward, shapes, X, codes, schedule, costs, validation
+        )
+        return self
+
+    def _probabilities(self, X: Array) -> Array:
+        from ser_bench.networks import cnn, training
+
+        return softmax(training.infer(cnn.forward, self.weights_, X, self.device), axis=1)

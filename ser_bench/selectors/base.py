@@ -1,0 +1,107 @@
+"""What selectors share: input checks, and keeping columns by a mask."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ser_bench.arrays import Array
+from ser_bench.errors import InputError
+from ser_bench.settings import check_settings
+
+
+class Step(TransformerMixin, BaseEstimator):
+    """Subclasses write `_fit` and `_transform`, which get checked float64 rows and labels counted from 0."""
+
+    supervised: ClassVar[bool] = False
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self._fit(*self._checked(X, y))
+        return self
+
+    def transform(self, X: Any) -> Array:
+        check_is_fitted(self)
+        return self._transform(validate_data(self, X, dtype=np.float64, reset=False))
+
+    def _checked(self, X: Any, y: Any) -> tuple[Array, Any]:
+        check_settings(self)
+        if not self.supervised:
+            return validate_data(self, X, dtype=np.float64, ensure_min_samples=2), None
+        X, y = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
+        check_classification_targets(y)
+        labels, codes = np.unique(y, return_inverse=True)
+        if len(labels) < 2:
+            raise InputError(f"{type(self).__name__} needs two classes or more, and got one class.")
+        return X, codes
+
+    def _fit(self, X: Array, y: Any) -> None:
+        raise NotImplementedError
+
+    def _transform(self, X: Array) -> Array:
+        raise NotImplementedError
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = self.supervised
+        return tags
+
+
+class Filter(Step, SelectorMixin):
+    """Keeps some columns as they are. `_fit` sets the mask `support_`, and `scores_` where there are any."""
+
+    support_: Array
+
+    def _get_support_mask(self) -> Array:
+        check_is_fitted(self)
+        return self.support_
+
+    def _transform(self, X: Array) -> Array:
+        return X.compress(self.support_, axis=1)
+
+
+class Projection(ClassNamePrefixFeaturesOutMixin, Step):
+    """Makes new columns. `_fit` sets `mean_` and `components_`, one a row."""
+
+    mean_: Array
+    components_: Array
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.components_)
+
+    def _transform(self, X: Array) -> Array:
+        return (X - self.mean_) @ self.components_.T
+
+
+def best(scores: Array, count: int) -> Array:
+    """The mask of the `count` highest scores. Ties go to the earlier column."""
+    support = np.zeros(len(scores), dtype=bool)
+    support[np.argsort(-scores, kind="stable")[:count]] = True
+    return support
+
+
+def in_blocks(statistic: Any, X: Array) -> Array:
+    """`statistic` of a few columns at a time, handed over as rows, so that its temporaries stay in cache."""
+    size = max(1, 2**16 // len(X))
+    return np.concatenate([statistic(X[:, i : i + size].T.copy()) for i in range(0, X.shape[1], size)])
+
+
+def moments(X: Array) -> tuple[Array, Array]:
+    """Each column's mean and SD. The SD of a column that varies by rounding alone is exactly 0."""
+    mean = X.mean(axis=0)
+    squares = np.zeros_like(mean)
+    size = max(1, 2**16 // X.shape[1])
+    for start in range(0, len(X), size):
+        centred = X[start : start + size] - mean
+        squares += np.einsum("ij,ij->j", centred, centred)
+    sd = np.sqrt(squares / len(X))
+    return mean, np.where(sd > len(X) * np.finfo(float).eps * np.abs(mean), sd, 0)
+
+
+def z_scores(X: Array) -> Array:
+    """Standardised columns. A constant one is all zeros."""
+    mean, sd = moments(X)
+    return (X - mean) / np.where(sd > 0, sd, np.inf)

@@ -1,0 +1,41 @@
+"""Calling any estimator with the extras that it asks for.
+
+An estimator may name `groups` (rows that an inner split must keep together), `validation`
+(held-out rows and labels) or `speakers` among the arguments of `fit`, and `speakers` in `transform`.
+"""
+
+import functools
+import inspect
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import TransformerMixin
+
+from ser_bench.arrays import Array
+
+
+@functools.cache
+def arguments(cls: type, method: str) -> frozenset[str]:
+    return frozenset(inspect.signature(getattr(cls, method)).parameters)
+
+
+def wanted(estimator: Any, method: str, extras: dict[str, Any]) -> dict[str, Any]:
+    cls: type = type(estimator)
+    return {
+        name: value for name, value in extras.items() if value is not None and name in arguments(cls, method)
+    }
+
+
+def fit_transform(step: Any, X: Array, y: Any, **extras: Any) -> Array:
+    given = wanted(step, "fit", extras)
+    if isinstance(step, TransformerMixin) and "speakers" not in given:
+        return np.asarray(step.fit_transform(X, y, **given))
+    step.fit(X, y, **given)
+    return transform([step], X, extras.get("speakers"))
+
+
+def transform(steps: Sequence[Any], X: Array, speakers: Array | None = None) -> Array:
+    for step in steps:
+        X = np.asarray(step.transform(X, **wanted(step, "transform", {"speakers": speakers})))
+    return X

@@ -1,0 +1,34 @@
+"""The correlation filter of the filter and wrapper paper (PeerJ Computer Science, cs-3180)."""
+
+from typing import Literal
+
+import numpy as np
+
+from ser_bench.arrays import Array
+from ser_bench.selectors.base import Filter, moments, z_scores
+from ser_bench.settings import component, setting
+
+Target = Literal["any_class", "class_number"]
+TARGET_DOC = (
+    "Correlate with membership of the class that fits best, or with the class's number in sorted order."
+)
+
+
+@component
+class Correlation(Filter):
+    """Keep features whose absolute correlation with the label is above a threshold."""
+
+    threshold: float = setting(0.02, "The correlation that a feature must exceed.", ge=0, lt=1)
+    target: Target = setting("any_class", TARGET_DOC)
+
+    supervised = True
+
+    def _fit(self, X: Array, y: Array) -> None:
+        self.scores_ = class_correlation(X, y, self.target)
+        self.support_ = self.scores_ > self.threshold
+
+
+def class_correlation(X: Array, y: Array, target: Target) -> Array:
+    columns = np.eye(y.max() + 1)[y] if target == "any_class" else y[:, None].astype(float)
+    sd = moments(X)[1]
+    return np.abs(z_scores(columns).T @ X).max(axis=0) / (len(y) * np.where(sd > 0, sd, np.inf))

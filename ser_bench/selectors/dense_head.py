@@ -1,0 +1,44 @@
+"""The trained top of the VGG paper's network. It learns from labels, so it belongs inside the fold."""
+
+from functools import partial
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+
+from ser_bench.arrays import Array
+from ser_bench.selectors.base import Projection
+from ser_bench.settings import component, setting
+
+
+@component
+class DenseHead(Projection):
+    """Train dropout and two dense layers on the labels, and pass on the first layer's activations."""
+
+    units: int = setting(512, "Width of the first layer.", ge=1)
+    dropout: float = setting(0.2, "Dropout before it.", ge=0, lt=1)
+    epochs: int = setting(50, "Passes over the rows. With a validation part, the best epoch is kept.", ge=1)
+    batch_size: int = setting(32, "Rows in a step.", ge=1)
+    learning_rate: float = setting(0.001, "Adam's step.", gt=0)
+    device: Literal["auto", "cpu", "cuda"] = setting("auto", "`auto` uses CUDA where there is one.")
+    random_state: int = 0
+
+    supervised = True
+    requires: ClassVar = ("torch",)
+
+    def fit(self, X: Any, y: Any = None, validation: tuple[Array, Array] | None = None) -> Self:
+        from ser_bench.networks import head, training
+
+        X, codes = self._checked(X, y)
+        validation = validation and (validation[0], np.searchsorted(np.unique(y), validation[1]))
+        shapes = [(self.units, X.shape[1]), (int(codes.max()) + 1, self.units)]
+        schedule = training.Schedule(
+            self.epochs, self.batch_size, self.learning_rate, self.random_state, self.device
+        )
+        weights, self.history_ = training.train(
+            partial(head.forward, self.dropout), shapes, X, codes, schedule, None, validation
+        )
+        self.components_, self.bias_ = weights[:2]
+        return self
+
+    def _transform(self, X: Array) -> Array:
+        return np.maximum(X @ self.components_.T + self.bias_, 0)

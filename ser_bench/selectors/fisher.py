@@ -1,0 +1,50 @@
+"""Two rankings by the spread between classes against the spread within them."""
+
+import numpy as np
+
+from ser_bench.arrays import Array
+from ser_bench.selectors.base import Filter, best, moments
+from ser_bench.settings import component, setting
+
+
+@component
+class FTest(Filter):
+    """Keep the features with the highest one-way ANOVA F."""
+
+    k: int = setting(100, "At most this many.", ge=1)
+
+    supervised = True
+
+    def _fit(self, X: Array, y: Array) -> None:
+        counts, offsets, variances = _by_class(X, y)
+        between = counts @ offsets**2 / (len(counts) - 1)
+        self.scores_ = _ratio(between, counts @ variances / max(len(y) - len(counts), 1))
+        self.support_ = best(self.scores_, self.k)
+
+
+@component
+class FScore(Filter):
+    """Keep the features with the highest Fisher score, with every class counting the same (Chen and Lin, 2006).
+
+    Weighted by class size, the score would rank features exactly as `f_test` does.
+    """
+
+    k: int = setting(100, "At most this many.", ge=1)
+
+    supervised = True
+
+    def _fit(self, X: Array, y: Array) -> None:
+        counts, offsets, variances = _by_class(X, y)
+        self.scores_ = _ratio((offsets**2).sum(axis=0), counts / np.maximum(counts - 1, 1) @ variances)
+        self.support_ = best(self.scores_, self.k)
+
+
+def _by_class(X: Array, y: Array) -> tuple[Array, Array, Array]:
+    """Each class's size, the distance of its mean from the overall mean, and its variance."""
+    counts = np.bincount(y)
+    means, sds = map(np.array, zip(*(moments(X[y == label]) for label in range(len(counts)))))
+    return counts, (means - counts @ means / len(y)) * (moments(means)[1] > 0), sds**2
+
+
+def _ratio(between: Array, within: Array) -> Array:
+    return np.divide(between, within, out=np.where(between > 0, np.inf, 0), where=within > 0)

@@ -1,0 +1,62 @@
+"""Recursive feature elimination (Guyon et al., Machine Learning 46, 2002), around a ridge classifier."""
+
+import numpy as np
+
+from ser_bench.arrays import Array
+from ser_bench.selectors.base import Filter
+from ser_bench.settings import component, setting
+
+
+@component
+class Rfe(Filter):
+    """Fit a ridge classifier, drop the features with the smallest weights, and repeat. Standardise first."""
+
+    k: int = setting(100, "At most this many are left.", ge=1)
+    step: int = setting(1, "Features dropped in a round.", ge=1)
+    alpha: float = setting(1.0, "The ridge penalty.", gt=0)
+
+    supervised = True
+
+    def _fit(self, X: Array, y: Array) -> None:
+        # One inverse is kept up to date as columns leave, in place of a new fit each round.
+        targets = 2 * np.eye(y.max() + 1)[y] - 1
+        targets -= targets.mean(axis=0)
+        columns, left = (X - X.mean(axis=0)).T.copy(), np.arange(X.shape[1])
+        while len(left) > self.k:
+            dual = len(left) > len(y)
+            goal = max(
+                self.k, len(left) - max(len(left) // 4, 32)
+            )  # then start afresh: smaller, and without drift
+            drop = self._dual if dual else self._primal
+            left = left[drop(columns[left], targets, goal)]
+        self.support_ = np.isin(np.arange(X.shape[1]), left)
+
+    def _weakest(self, weights: Array, kept: Array) -> Array:
+        strength = np.where(kept, np.einsum("ij,ij->i", weights, weights), np.inf)
+        count = min(self.step, int(kept.sum()) - self.k)
+        return np.argpartition(strength, count - 1)[:count]
+
+    def _primal(self, columns: Array, targets: Array, goal: int) -> Array:
+        inverse = np.linalg.inv(columns @ columns.T + self.alpha * np.eye(len(columns)))
+        weights, kept = inverse @ (columns @ targets), np.ones(len(columns), dtype=bool)
+        while kept.sum() > goal:
+            gone = self._weakest(weights, kept)
+            factor = np.linalg.solve(inverse[np.ix_(gone, gone)], inverse[gone]).T
+            weights -= factor @ weights[gone]
+            inverse -= factor @ inverse[gone]
+            kept[gone] = False
+        return kept
+
+    def _dual(self, columns: Array, targets: Array, goal: int) -> Array:
+        inverse = np.linalg.inv(columns.T @ columns + self.alpha * np.eye(len(targets)))
+        weights, kept = columns @ (inverse @ targets), np.ones(len(columns), dtype=bool)
+        while kept.sum() > goal:
+            gone = self._weakest(weights, kept)
+            pulled = columns[gone] @ inverse
+            change = np.linalg.solve(
+                np.eye(len(gone)) - pulled @ columns[gone].T, pulled
+            )  # Woodbury's identity
+            weights += (columns @ pulled.T) @ (change @ targets)
+            inverse += pulled.T @ change
+            kept[gone] = False
+        return kept

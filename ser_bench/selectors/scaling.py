@@ -1,0 +1,37 @@
+"""Scaling each feature. A constant feature becomes 0."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import OneToOneFeatureMixin
+
+from ser_bench.arrays import Array
+from ser_bench.selectors.base import Step, moments
+from ser_bench.settings import component
+
+
+class _Scaler(OneToOneFeatureMixin, Step):
+    offset_: Array
+    scale_: Array
+
+    def _transform(self, X: Array) -> Array:
+        shifted = X - self.offset_
+        shifted /= np.where(self.scale_ > 0, self.scale_, 1)
+        return shifted
+
+
+@component
+class Standardize(_Scaler):
+    """Scale each feature to mean 0 and variance 1."""
+
+    def _fit(self, X: Array, y: Any) -> None:
+        self.offset_, self.scale_ = moments(X)
+
+
+@component
+class MinMax(_Scaler):
+    """Scale each feature so that the training rows span 0 to 1."""
+
+    def _fit(self, X: Array, y: Any) -> None:
+        self.offset_ = X.min(axis=0)
+        self.scale_ = X.max(axis=0) - self.offset_

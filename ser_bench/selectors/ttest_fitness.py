@@ -1,0 +1,106 @@
+"""Selection by t-test and pair fitness (Abdulmohsin, Abdul Wahab and Abdul Hossen, 2021, section 3).
+
+Equations 1, 3 and 4 are missing from the text that we have, and are reconstructed from its prose.
+"""
+
+import warnings
+from typing import Any, Literal, Self
+
+import numpy as np
+from scipy.special import stdtrit
+from sklearn.exceptions import ConvergenceWarning
+
+from ser_bench.arrays import Array
+from ser_bench.selectors.base import Filter, best, moments
+from ser_bench.selectors.inner import validation_rows
+from ser_bench.selectors.pair_fitness import lda_fitness, network_fitness, prefix_accuracies
+from ser_bench.settings import component, setting
+
+_NETWORK = {"fitness": ("network",)}
+
+
+@component
+class TTestFitness(Filter):
+    """Rank features by exp(SoRV) + QoPV, then grow the subset while validation accuracy rises.
+
+    QoPV counts the other features whose mean differs from this one's. SoRV is the mean validation accuracy
+    of the pairs that hold it. Put no scaler before it: scaled features all have the same mean.
+    """
+
+    fitness: Literal["lda", "network"] = setting(
+        "lda",
+        "`lda` scores every pair in closed form. `network` trains a 10-unit network for each sampled pair.",
+    )
+    partners: int = setting(16, "Seeded partners that each feature is paired with.", ge=1, only_if=_NETWORK)
+    epochs: int = setting(20, "Epochs for each pair's network.", ge=1, only_if=_NETWORK)
+    floor: float = setting(0.37, "A pair below this accuracy counts as 0.", ge=0, le=1)
+    alpha: float = setting(0.05, "The level of the t-tests.", gt=0, lt=1)
+    start: int = setting(20, "The smallest subset.", ge=1)
+    step: int = setting(10, "Features added at a time.", ge=1)
+    patience: int = setting(10, "Stop after this many additions without a gain.", ge=1)
+    inner_share: float = setting(
+        0.2, "Training rows set aside, when the split has no validation part.", gt=0, le=0.5
+    )
+    random_state: int = 0
+
+    supervised = True
+
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        groups: Array | None = None,
+        validation: tuple[Array, Array] | None = None,
+    ) -> Self:
+        X, codes = self._checked(X, y)
+        mean, sd = moments(X)
+        self.qopv_ = quality_of_performance(mean, sd, len(X), self.alpha)
+        if validation is None:
+            held = validation_rows(codes, groups, self.inner_share, self.random_state)
+            parts = X[~held], codes[~held], X[held], codes[held]
+        else:
+            parts = X, codes, validation[0], np.searchsorted(np.unique(y), validation[1])
+        scale = np.where(sd > 0, sd, np.inf)
+        train, y_train, check, y_check = (
+            (parts[0] - mean) / scale,
+            parts[1],
+            (parts[2] - mean) / scale,
+            parts[3],
+        )
+        if self.fitness == "lda":
+            self.sorv_ = lda_fitness(train, y_train, check, y_check, self.floor)
+        else:
+            pairs = self.partners, self.epochs, self.random_state
+            self.sorv_ = network_fitness(train, y_train, check, y_check, self.floor, *pairs)
+        self.scores_ = np.exp(_unit(self.sorv_)) + _unit(self.qopv_)
+        order = np.argsort(-self.scores_, kind="stable")
+        sizes = [*range(min(self.start, len(order)), len(order), self.step), len(order)]
+        self.growth_: list[tuple[int, float]] = []
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            kind = self.fitness, self.random_state
+            for size, accuracy in zip(
+                sizes, prefix_accuracies(train[:, order], y_train, check[:, order], y_check, sizes, *kind)
+            ):
+                self.growth_.append((size, accuracy))
+                top = int(np.argmax([accuracy for _, accuracy in self.growth_]))
+                if len(self.growth_) - 1 - top >= self.patience:
+                    break
+        self.support_ = best(self.scores_, self.growth_[top][0])
+        return self
+
+    def feature_scores(self) -> dict[str, Array]:
+        return {"qopv": self.qopv_, "sorv": self.sorv_, "final_weight": self.scores_}
+
+
+def quality_of_performance(mean: Array, sd: Array, n: int, alpha: float) -> Array:
+    """Over all other features: +1 where a pooled t-test between the two columns rejects, else -1."""
+    margin = stdtrit(2 * n - 2, 1 - alpha / 2) ** 2 * sd**2 / (n - 1)
+    blocks = (slice(i, i + 32) for i in range(0, len(mean), 32))
+    rejected = [
+        np.count_nonzero((mean[b, None] - mean) ** 2 > margin[b, None] + margin, axis=1) for b in blocks
+    ]
+    return 2.0 * np.concatenate(rejected) - (len(mean) - 1)
+
+
+def _unit(scores: Array) -> Array:
+    return (scores - scores.min()) / (np.ptp(scores) or 1)

@@ -1,0 +1,53 @@
+"""Several selector chains side by side."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ser_bench.arrays import Array
+from ser_bench.errors import InputError
+from ser_bench.selectors import chain
+from ser_bench.selectors.base import Step
+from ser_bench.settings import component
+
+
+@component
+class Union(Step):
+    """Run each of `branches`, a list of selector lists, on the same input, and join their outputs."""
+
+    branches: Sequence[Sequence[Any]] = ()
+
+    def fit(self, X: Any, y: Any = None, groups: Array | None = None, speakers: Array | None = None) -> Self:
+        X, _ = self._checked(X, y)
+        if not self.branches:
+            raise InputError("union needs branches, a list of selector lists.")
+        self.branches_ = [[clone(step) for step in branch] for branch in self.branches]
+        for branch in self.branches_:
+            rows = X
+            for step in branch:
+                rows = chain.fit_transform(step, rows, y, groups=groups, speakers=speakers)
+        return self
+
+    def transform(self, X: Any, speakers: Array | None = None) -> Array:
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=np.float64, reset=False)
+        return np.hstack([chain.transform(branch, X, speakers) for branch in self.branches_])
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        joined = []
+        for place, branch in enumerate(self.branches_):
+            names = getattr(self, "feature_names_in_", None) if input_features is None else input_features
+            names = [f"x{i}" for i in range(self.n_features_in_)] if names is None else names
+            for step in branch:
+                names = step.get_feature_names_out(names)
+            joined += [f"branch{place}__{name}" for name in names]
+        return np.array(joined, dtype=object)
+
+    @classmethod
+    def of_fitted(cls, branches: list[list[Any]]) -> Self:
+        union = cls(branches=branches)
+        union.branches_ = branches
+        return union
