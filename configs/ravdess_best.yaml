@@ -1,0 +1,17 @@
+# The best method on RAVDESS, in EmoBox's folds
+dataset: ravdess
+audio: {trim: true}
+extractor: {name: speech_embedding, model: openai/whisper-small, layers: all, pooling: mean_sd}
+selectors: [standardize]
+classifier: {name: ridge, class_weight: balanced}
+tune:
+  classifier.alpha: [1000, 3000, 10000, 30000]
+evaluation:
+  split: speaker
+  folds:  # EmoBox's test speakers
+    - ["01", "11", "20", "21"]
+    - ["04", "10", "12", "14"]
+    - ["08", "09", "19", "23"]
+    - ["03", "05", "07", "24"]
+    - ["02", "15", "16", "18"]
+    - ["06", "13", "17", "22"]

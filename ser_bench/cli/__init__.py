@@ -1,0 +1,29 @@
+"""The command line: the only place that prints. Commands import what they need when they run."""
+
+import atexit
+import gc
+import os
+import signal
+import sys
+import threading
+
+from ser_bench.cli import corpus_commands, run_commands, tool_commands  # noqa: F401  (they add the commands)
+from ser_bench.cli.app import app
+
+
+def main() -> None:
+    # Work is spread over folds and clips. A BLAS thread pool would only cost time to start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing scikit-learn makes a million long-lived objects, which the collector would walk again and again.
+    gc.set_threshold(200_000, 50, 100)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's stop cleans up as Ctrl-C does
+    try:
+        app(prog_name="serbench")
+    except SystemExit as stop:
+        gc.freeze()  # nor need they be walked on the way out
+        if stop.code and threading.active_count() > 1:
+            # Threads that are still in native code would crash a normal shutdown, and change the status.
+            atexit._run_exitfuncs()
+            sys.stdout.flush()
+            os._exit(int(stop.code))
+        raise

@@ -1,0 +1,84 @@
+"""Results for people, on standard output. Users' text is never read as markup."""
+
+import re
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ser_bench.errors import some
+
+
+def printable(text: object) -> str:
+    """Without the control characters that would let a label steer the terminal."""
+    return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", str(text))
+
+
+def say(text: str = "", style: str = "") -> None:
+    Console(soft_wrap=True).print(Text(printable(text), style))
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    for name in header:
+        grid.add_column(Text(printable(name)), overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text(printable(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 220).print(grid, "", sep="")
+
+
+def result(stored: Any) -> None:
+    from ser_bench.results import views
+    from ser_bench.results.stored import Study
+
+    if isinstance(stored, Study):
+        say(f"{stored.name}: {stored.kind} on {stored.cells[0]['corpus']}", "bold")
+        if stored.summary.get("best_on_test_data") is not None:
+            _protocol(stored.cells[0]["protocol"])
+        table(*views.study(stored.summary))
+    else:
+        metrics = stored.metrics
+        say(
+            f"{metrics['name']} on {metrics['corpus']}: {metrics['n_clips']:,} clips, {metrics['n_speakers']} speakers",
+            "bold",
+        )
+        _protocol(metrics["protocol"])
+        table(*views.headline(metrics))
+        if "one_vs_rest" in metrics:
+            table(*views.detectors(metrics))
+        table(*views.funnel(metrics))
+        if metrics["paper"]["citation"]:
+            say(f"Paper: {metrics['paper']['citation']}")
+    say(f"Results: {stored.folder}")
+
+
+def corpus(found: dict[str, Any]) -> None:
+    kind = " synthetic" * found["synthetic"]
+    say(f"{found['name']}: {found['n_clips']:,}{kind} clips, {found['n_speakers']} speakers", "bold")
+    rows = [
+        [speaker, *(counts.get(label, 0) for label in found["labels"])]
+        for speaker, counts in found["speakers"].items()
+    ]
+    table(["Speaker", *found["labels"]], [*rows, ["all", *found["labels"].values()]])
+    if found["rates"]:
+        say("Seconds: " + ", ".join(f"{name} {value:,.2f}" for name, value in found["seconds"].items()))
+        say("Rates: " + ", ".join(f"{rate} Hz ({count:,})" for rate, count in found["rates"].items()))
+    for file, problem in found["bad"].items():
+        say(f"Bad: {file} {problem}", "red")
+    if found["silent"]:
+        say(f"Silent: {some(found['silent'], 20)}")
+    for same in found["duplicates"]:
+        say(
+            f"Identical: {some(same['files'])}"
+            + f", with conflicting labels {some(same['labels'])}" * (len(same["labels"]) > 1)
+        )
+    for line in (*found["notices"], *(found["errors"] or ["Ready to run."])):
+        say(line, "bold")
+
+
+def _protocol(protocol: dict[str, Any]) -> None:
+    say(f"Protocol: {protocol['description']}\n", "red" if protocol["leaky"] else "")

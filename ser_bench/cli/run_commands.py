@@ -1,0 +1,157 @@
+"""Commands that make and judge results."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import ser_bench
+from ser_bench.cli.app import WORK, RecipeArgument, Shared, command
+
+Folders = Annotated[
+    list[Path], typer.Argument(metavar="RUN...", help="Results folders. results/NAME means its latest run.")
+]
+
+
+class Format(StrEnum):
+    text = "text"
+    csv = "csv"
+    markdown = "markdown"
+    latex = "latex"
+
+
+@command("run", *WORK, "out")
+def run(
+    shared: Shared,
+    recipes: Annotated[list[str], typer.Argument(metavar="RECIPE...", help="Files, or shipped recipes.")],
+) -> int:
+    """Evaluate recipes, and write a results folder for each."""
+    from ser_bench.cli import output
+    from ser_bench.errors import InputError
+    from ser_bench.recipe.load import load
+
+    loaded, faults = [], []
+    for source in recipes:
+        try:
+            loaded.append(load(source, shared.set or ()))
+        except InputError as error:
+            faults.append(error)
+    if faults:
+        raise InputError("\n".join(map(str, faults))) from faults[0]
+    if len(loaded) == 1:
+        stored = ser_bench.run(loaded[0], **shared.where)
+        shared.finish(_content(stored), lambda: output.result(stored))
+        return 0
+    results = []
+    for recipe in loaded:
+        try:
+            shared.where["progress"].notice(f"Running {recipe.name}.")
+            stored = ser_bench.run(recipe, **shared.where)
+        except Exception as error:
+            message, status = shared.complain(error)
+            results.append({"name": recipe.name, "error": message, "status": status})
+        else:
+            results.append(_content(stored))
+            shared.hide_progress()
+            if not shared.json:
+                output.result(stored)
+                output.say()
+    rows = [
+        [r["name"], "failed" if r["status"] else "done", r.get("folder") or r["error"].splitlines()[0]]
+        for r in results
+    ]
+    shared.finish(results, lambda: output.table(["Recipe", "Outcome", "Results"], rows))
+    return max(result["status"] for result in results)
+
+
+@command("audit", *WORK, "out")
+def audit(shared: Shared, recipe: RecipeArgument) -> None:
+    """Run a recipe under each protocol, beside the paper's claim."""
+    from ser_bench.cli import output
+
+    stored = ser_bench.audit(recipe, shared.set or (), **shared.where)
+    shared.finish(_content(stored), lambda: output.result(stored))
+
+
+@command("compare")
+def compare(
+    shared: Shared,
+    runs: Folders,
+    metric: Annotated[str, typer.Option(help="uar, accuracy or one_vs_rest.")] = "uar",
+    format: Annotated[Format, typer.Option(help="How the table is printed.")] = Format.text,
+) -> None:
+    """Rank runs or a sweep's cells, with paired tests."""
+    from ser_bench.cli import output
+    from ser_bench.results import views
+    from ser_bench.tables import write
+
+    rows = ser_bench.compare(runs, metric)
+    groups = [[row for row in rows if row["group"] == number] for number in range(1, rows[-1]["group"] + 1)]
+
+    def show() -> None:
+        if format == Format.csv:
+            print(write.csv_text(*views.flat(rows)), end="")
+            return
+        for group in groups:
+            caption = f"{group[0]['corpus']}: {group[0]['protocol']}"
+            if format == Format.text:
+                output.say(caption, "bold")
+                output.table(*views.comparison(group))
+            else:
+                print(
+                    (write.latex_text if format == Format.latex else write.markdown_text)(
+                        *views.comparison(group), caption
+                    )
+                )
+        if format == Format.text:
+            output.say(
+                "p tests each run against the first. Runs of other corpora or protocols are ranked apart."
+            )
+
+    shared.finish(rows, show)
+
+
+@command("verify", *WORK)
+def verify(
+    shared: Shared,
+    runs: Folders,
+    tolerance: Annotated[
+        float, typer.Option(help="The drift allowed in scores, predictions and counts.")
+    ] = 0.005,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
+) -> int:
+    """Rerun stored runs, and fail on drift."""
+    from ser_bench.cli import output
+    from ser_bench.experiments.verify import Verdict
+    from ser_bench.files import write_whole
+    from ser_bench.results.junit import junit_xml
+
+    verdicts, status = [], 0
+    for folder in runs:
+        try:
+            verdicts.append(ser_bench.verify(folder, shared.set or (), tolerance, **shared.where))
+        except Exception as error:
+            message, failed = shared.complain(error)
+            verdicts.append(Verdict(str(folder), [message]))
+            status = max(status, failed)
+    if junit:
+        write_whole(junit, junit_xml([(v.folder, v.failures, v.notes) for v in verdicts]))
+
+    def show() -> None:
+        for verdict in verdicts:
+            output.say(
+                f"{'ok' if verdict.passed else 'FAILED'}: {verdict.folder} (tolerance {tolerance:g})", "bold"
+            )
+            for line in (*verdict.failures, *(f"note: {note}" for note in verdict.notes)):
+                output.say(f"  {line}")
+
+    shared.finish([vars(verdict) | {"passed": verdict.passed} for verdict in verdicts], show)
+    return status or int(not all(verdict.passed for verdict in verdicts))
+
+
+def _content(stored: Any) -> dict[str, Any]:
+    return (stored.summary if hasattr(stored, "cells") else stored.metrics) | {
+        "folder": str(stored.folder),
+        "status": 0,
+    }

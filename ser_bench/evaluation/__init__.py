@@ -1,0 +1,1 @@
+"""Splits, the fold loop, tuning, metrics and statistics."""

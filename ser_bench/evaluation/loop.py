@@ -1,0 +1,158 @@
+"""The one fold loop. Runs, sweeps, tuning, audits and final training all go through `fit_plans`."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from importlib import import_module
+from typing import Any, TypeVar
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from ser_bench.arrays import Array
+from ser_bench.cache import Store, fingerprint
+from ser_bench.classifiers.scores import labels_and_scores
+from ser_bench.errors import SerbenchError
+from ser_bench.evaluation.metrics import confusion, uar
+from ser_bench.evaluation.outcome import Outcome
+from ser_bench.evaluation.splits import Fold, Rows, inner_folds
+from ser_bench.evaluation.stages import Context, Stage, Stages, curves_of, failures_named, require_features
+from ser_bench.options import Options
+from ser_bench.parallel import in_threads, spread
+from ser_bench.recipe.model import Plan
+from ser_bench.selectors.chain import wanted
+
+T = TypeVar("T")
+Method = Sequence[Plan]  # one plan, or those that tuning chooses from
+
+
+@dataclass(frozen=True)
+class Problem:
+    X: Array
+    rows: Rows
+    inner_folds: int
+    jobs: int = 1  # cores for one fold
+    selected: dict[tuple[str, ...], Stage] | None = None  # with fit_on: all, every row after each chain
+    checkpoints: Store | None = None
+
+
+def evaluate(
+    problems: Sequence[Problem], folds: Sequence[Fold], methods: Sequence[Method], options: Options
+) -> list[list[list[Outcome]]]:
+    """Outcomes by problem, fold and method. The problems differ only in their labels."""
+    plans = [plan for method in methods for plan in method]
+    specs = [spec for plan in plans for spec in plan.walk()]
+    load_libraries(plans)
+    spare = 1 if options.scheduler else max(1, options.jobs // (len(problems) * len(folds)))
+    problems = [replace(problem, jobs=spare) for problem in problems]
+    processes = any(spec.holds_gil for spec in specs)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        if problems[0].rows.leaky:
+            select = partial(_select_on_all, plans, folds[0].seed)
+            problems = spread(select, problems, options, "Selecting on all clips", processes=processes)
+        tasks = [(problem, fold) for problem in problems for fold in folds]
+        outcomes = spread(partial(_run_fold, methods), tasks, options, "Folds", processes=processes)
+    return [outcomes[start : start + len(folds)] for start in range(0, len(tasks), len(folds))]
+
+
+def load_libraries(plans: Sequence[Plan]) -> None:
+    """Import optional libraries before thread limits are set, so that the limits apply to them."""
+    for library in {
+        name for plan in plans for spec in plan.walk() for name in getattr(spec.cls, "requires", ())
+    }:
+        import_module(library)
+
+
+def fit_plans(
+    problem: Problem, fold: Fold, plans: Sequence[Plan], finish: Callable[[int, Stage, Any], T]
+) -> list[T]:
+    """Fit each plan on the fold's training rows, and hand its place, last stage and classifier to `finish`."""
+    held = np.concatenate([fold.validation, fold.test])
+    context = _context(problem, fold, held, max(1, problem.jobs // len(plans)))
+    if problem.selected is None:
+        stages = Stages(Stage.start(problem.X, fold.train, held), context, [plan.selectors for plan in plans])
+
+    def fit(place: int) -> T:
+        plan = plans[place]
+        if problem.selected is None:
+            stage = stages.take(plan.selectors)
+        else:
+            whole = problem.selected[plan.key[:-1]]
+            stage = replace(whole, train=whole.train[fold.train], held=whole.train[held])
+        require_features(stage, plan.classifier)
+        classifier = context.build(plan.classifier)
+        with failures_named(plan.classifier):
+            classifier.fit(stage.train, context.y, **wanted(classifier, "fit", context.extras(stage)))
+            return finish(place, stage, classifier)
+
+    return in_threads(fit, range(len(plans)), problem.jobs)
+
+
+def tune(problem: Problem, fold: Fold, methods: Sequence[Method]) -> list[tuple[Plan, dict[str, Any]]]:
+    """Each method's best plan by UAR in the inner folds, with a record of the choice. Ties go to the first."""
+    tried = list({plan.key: plan for method in methods if len(method) > 1 for plan in method}.values())
+    scores = {}
+    if tried:
+        classes = int(problem.rows.y.max()) + 1
+        totals = np.zeros((len(tried), classes, classes))
+        for inner in inner_folds(problem.rows, fold, problem.inner_folds):
+            predictions = fit_plans(
+                problem, inner, tried, lambda _, stage, classifier: classifier.predict(stage.held)
+            )
+            totals += [
+                confusion(problem.rows.y[inner.test], np.asarray(predicted, int), classes)
+                for predicted in predictions
+            ]
+        scores = {plan.key: float(uar(total)) for plan, total in zip(tried, totals)}
+    best = [max(method, key=lambda plan: scores.get(plan.key, 0) * (len(method) > 1)) for method in methods]
+    return [
+        (plan, plan.choice | ({"inner_uar": scores[plan.key]} if len(method) > 1 else {}))
+        for plan, method in zip(best, methods)
+    ]
+
+
+def _run_fold(methods: Sequence[Method], task: tuple[Problem, Fold]) -> list[Outcome]:
+    problem, fold = task
+    store, classes = problem.checkpoints, int(problem.rows.y.max()) + 1
+    keys = [fingerprint(fold.name, [plan.key for plan in method]) for method in methods]
+    saved = {key: Outcome.from_bytes(entry) for key in keys if store and (entry := store.get(key))}
+    left = {key: method for key, method in zip(keys, methods) if key not in saved}
+    if left:
+        chosen, names = tune(problem, fold, list(left.values())), list(left)
+
+        def test(place: int, stage: Stage, classifier: Any) -> None:
+            (plan, tuned), trace = chosen[place], stage.trace
+            predicted, scores = labels_and_scores(classifier, stage.held[len(fold.validation) :], classes)
+            if np.isnan(scores).any():
+                raise SerbenchError(
+                    f"{plan.classifier.name} gave scores that are not numbers. Add `standardize` before it."
+                )
+            curves = [*trace.curves, *curves_of(classifier, plan.classifier.name)]
+            saved[names[place]] = Outcome(
+                predicted, scores, trace.kept, list(trace.counts), trace.scores, curves, tuned
+            )
+            if store:
+                store.put(names[place], saved[names[place]].to_bytes())
+
+        fit_plans(problem, fold, [plan for plan, _ in chosen], test)
+    return [saved[key] for key in keys]
+
+
+def _select_on_all(plans: Sequence[Plan], seed: int, problem: Problem) -> Problem:
+    everything = np.arange(len(problem.X))
+    nothing = everything[:0]
+    chains = {plan.key[:-1]: plan.selectors for plan in plans}
+    context = _context(problem, Fold("all", seed, everything, nothing, nothing), nothing, 1)
+    stages = Stages(Stage.start(problem.X, everything, nothing), context, chains.values())
+    return replace(
+        problem, selected={key: replace(stages.take(steps), steps=()) for key, steps in chains.items()}
+    )
+
+
+def _context(problem: Problem, fold: Fold, held: Array, jobs: int) -> Context:
+    rows = problem.rows
+    speakers = rows.speakers[fold.train], rows.speakers[held]
+    return Context(
+        rows.y[fold.train], rows.y[fold.validation], rows.groups(fold.train), *speakers, fold.seed, jobs
+    )

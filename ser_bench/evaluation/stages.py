@@ -1,0 +1,183 @@
+"""Fitting selector chains, with each start that several chains share fitted once."""
+
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import OneToOneFeatureMixin
+
+from ser_bench.arrays import Array
+from ser_bench.errors import InputError, SerbenchError
+from ser_bench.recipe.model import Spec
+from ser_bench.recipe.registry import is_own
+from ser_bench.selectors import chain
+from ser_bench.selectors.union import Union
+
+Chain = tuple[Spec, ...]
+Key = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Trace:
+    """What has happened to the original features."""
+
+    columns: Array | None  # the original behind each column, until a step mixes them
+    kept: Array  # the originals that still have a part in the columns
+    counts: tuple[tuple[str, int, int, str], ...] = ()  # step, features in, features out, branch
+    scores: dict[str, Array] = field(default_factory=dict)  # by original
+    curves: tuple[dict[str, Any], ...] = ()
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The rows after some steps. `held` is the validation rows, then the test rows."""
+
+    train: Array
+    held: Array
+    trace: Trace
+    steps: tuple[Any, ...] = ()
+
+    @classmethod
+    def start(cls, X: Array, train: Array, held: Array) -> "Stage":
+        originals = np.arange(X.shape[1])
+        return cls(X[train].astype(float), X[held].astype(float), Trace(originals, originals))
+
+
+@dataclass(frozen=True)
+class Context:
+    """What estimators may be told. It has no test labels."""
+
+    y: Array
+    y_validation: Array
+    groups: Array
+    speakers: Array
+    held_speakers: Array
+    seed: int
+    jobs: int = 1
+
+    def extras(self, stage: Stage) -> dict[str, Any]:
+        count = len(self.y_validation)
+        validation = (stage.held[:count], self.y_validation) if count else None
+        return {"groups": self.groups, "validation": validation, "speakers": self.speakers}
+
+    def build(self, spec: Spec) -> Any:
+        estimator = spec.build()
+        if hasattr(estimator, "random_state") and "random_state" not in spec.settings:
+            estimator.random_state = self.seed
+        if hasattr(estimator, "n_jobs") and not is_own(spec.name):
+            estimator.n_jobs = self.jobs
+        return estimator
+
+
+class Stages:
+    """The stages of some chains on one set of rows. Each is freed when no chain needs it any more."""
+
+    def __init__(self, first: Stage, context: Context, chains: Iterable[Chain]) -> None:
+        self.context = context
+        self.done: dict[Key, Stage] = {(): first}
+        self.uses: Counter[Key] = Counter()
+        self.locks: dict[Key, threading.Lock] = defaultdict(threading.Lock)
+        self.guard = threading.Lock()
+        for steps in chains:
+            self._expect(steps)
+
+    def take(self, steps: Chain) -> Stage:
+        """The stage after `steps`. Call it once for each chain that was announced."""
+        key = _key(steps)
+        with self.guard:
+            lock = self.locks[key]
+        with lock:
+            if key not in self.done:
+                self.done[key] = (
+                    self._join(steps) if steps[-1].branches else self._step(self.take(steps[:-1]), steps[-1])
+                )
+            self.uses[key] -= 1
+            return self.done[key] if self.uses[key] else self.done.pop(key)
+
+    def _expect(self, steps: Chain) -> None:
+        self.uses[_key(steps)] += 1
+        if steps and self.uses[_key(steps)] == 1:
+            for branch in ((), *steps[-1].branches):
+                self._expect(steps[:-1] + branch)
+
+    def _step(self, before: Stage, spec: Spec) -> Stage:
+        require_features(before, spec)
+        step, context = self.context.build(spec), self.context
+        with failures_named(spec):
+            train = chain.fit_transform(step, before.train, context.y, **context.extras(before))
+            held = (
+                chain.transform([step], before.held, context.held_speakers) if len(before.held) else train[:0]
+            )
+        if not np.isfinite(train.sum() + held.sum()):
+            raise SerbenchError(f"{spec.name} gave values that are not finite.")
+        return Stage(train, held, _traced(before, step, spec.name, train.shape[1]), (*before.steps, step))
+
+    def _join(self, steps: Chain) -> Stage:
+        before = self.take(steps[:-1])
+        ends = [self.take(steps[:-1] + branch) for branch in steps[-1].branches]
+        train, held = np.hstack([end.train for end in ends]), np.hstack([end.held for end in ends])
+        counts, scores, curves = before.trace.counts, before.trace.scores, before.trace.curves
+        for number, end in enumerate(ends, 1):
+            own = end.trace.counts[len(before.trace.counts) :]
+            counts += tuple(
+                (name, n_in, n_out, f"{number}.{inner}".rstrip(".")) for name, n_in, n_out, inner in own
+            )
+            scores, curves = scores | end.trace.scores, curves + end.trace.curves[len(before.trace.curves) :]
+        counts += (("union", before.train.shape[1], train.shape[1], ""),)
+        unmixed = [end.trace.columns for end in ends if end.trace.columns is not None]
+        columns = np.concatenate(unmixed) if len(unmixed) == len(ends) else None
+        kept = np.unique(np.concatenate([end.trace.kept for end in ends]))
+        union = Union.of_fitted([list(end.steps[len(before.steps) :]) for end in ends])
+        return Stage(train, held, Trace(columns, kept, counts, scores, curves), (*before.steps, union))
+
+
+def require_features(stage: Stage, spec: Spec) -> None:
+    if not stage.train.shape[1]:
+        raise InputError(
+            f"{stage.trace.counts[-1][0]} left no features for {spec.name}. Loosen it, or remove it."
+        )
+
+
+def curves_of(estimator: Any, name: str) -> tuple[dict[str, Any], ...]:
+    return tuple({"step": name} | epoch for epoch in getattr(estimator, "history_", ()))
+
+
+@contextmanager
+def failures_named(spec: Spec) -> Iterator[None]:
+    try:
+        yield
+    except (SerbenchError, MemoryError):
+        raise
+    except Exception as error:
+        raise SerbenchError(f"{spec.name} failed: {type(error).__name__}: {error}") from error
+
+
+def _key(steps: Chain) -> Key:
+    return tuple(step.key for step in steps)
+
+
+def _traced(before: Stage, step: Any, name: str, width: int) -> Trace:
+    trace = before.trace
+    columns, kept, scores = trace.columns, trace.kept if width else trace.kept[:0], dict(trace.scores)
+    if columns is not None:
+        for label, values in getattr(step, "feature_scores", dict)().items():
+            scores[f"{name}_{label}"] = np.full(columns.max() + 1, np.nan)
+            scores[f"{name}_{label}"][columns] = values
+        if hasattr(step, "get_support"):
+            columns = columns[step.get_support()]
+            kept = np.unique(columns)
+        elif not isinstance(step, OneToOneFeatureMixin):
+            columns = None
+    counts = (*trace.counts, (name, before.train.shape[1], width, ""))
+    return replace(
+        trace,
+        columns=columns,
+        kept=kept,
+        counts=counts,
+        scores=scores,
+        curves=trace.curves + curves_of(step, name),
+    )

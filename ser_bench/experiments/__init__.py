@@ -1,0 +1,1 @@
+"""One module for each job that the command line and Python offer."""

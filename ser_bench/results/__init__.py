@@ -1,0 +1,1 @@
+"""Run folders, model files, plots and the report."""

@@ -1,0 +1,27 @@
+"""What a run was made with. It names no person, host or folder."""
+
+import os
+import platform
+from collections.abc import Sequence
+from typing import Any
+
+import ser_bench
+from ser_bench.cache import fingerprint
+from ser_bench.corpora.clips import Clip
+from ser_bench.options import Options
+from ser_bench.versions import installed
+
+_LIBRARIES = (
+    "numpy scipy scikit-learn numba opensmile librosa pywavelets soundfile soxr joblib torch transformers"
+)
+
+
+def provenance(clips: Sequence[Clip], digests: Sequence[str], options: Options) -> dict[str, Any]:
+    versions = {name: version for name in _LIBRARIES.split() if (version := installed(name)) != "absent"}
+    return {
+        "versions": {"ser-bench": ser_bench.__version__, "python": platform.python_version()} | versions,
+        "corpus": fingerprint([(clip.file, clip.label, clip.speaker) for clip in clips], digests),
+        "hardware": {"system": platform.system(), "machine": platform.machine(), "cores": os.cpu_count()},
+        "jobs": options.jobs,
+        "backend": "dask" if options.scheduler else "local",
+    }

@@ -1,0 +1,73 @@
+"""A finished evaluation, before it is written."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ser_bench.corpora.clips import Clip
+from ser_bench.corpora.merge import corpus_names
+from ser_bench.evaluation.outcome import Outcome
+from ser_bench.evaluation.predictions import Predictions
+from ser_bench.evaluation.summary import summarize
+from ser_bench.recipe.model import Recipe, active
+from ser_bench.results.stored import FORMAT
+
+
+@dataclass(frozen=True)
+class Record:
+    recipe: Recipe
+    protocol: dict[str, Any]
+    clips: list[Clip]
+    digests: list[str]
+    feature_names: list[str]
+    predictions: Predictions
+    outcomes: dict[str, Outcome]  # by fold, of the model for all classes
+    provenance: dict[str, Any]
+
+    @cached_property
+    def metrics(self) -> dict[str, Any]:
+        corpora = [f"{name} (synthetic)" if spec.name == "demo" else name for name, spec in self._datasets]
+        return {
+            "format": FORMAT,
+            "name": self.recipe.name,
+            "corpus": " + ".join(corpora),
+            "protocol": self.protocol,
+            "n_clips": len(self.clips),
+            "n_speakers": len({clip.speaker for clip in self.clips} - {""}),
+            "classes": self.predictions.classes,
+            **summarize(self.predictions, self.protocol["unseen_speakers"]),
+            "n_skipped": len(self.provenance["skipped"]),
+            "features": self._funnel(),
+            "tuned": [
+                {"fold": fold} | outcome.tuned for fold, outcome in self.outcomes.items() if outcome.tuned
+            ],
+            "paper": active(self.recipe.paper),
+        }
+
+    @cached_property
+    def kept_shares(self) -> np.ndarray:
+        kept = np.concatenate([outcome.kept for outcome in self.outcomes.values()])
+        return np.bincount(kept, minlength=len(self.feature_names)) / len(self.outcomes)
+
+    @property
+    def _datasets(self) -> Any:
+        return zip(corpus_names(self.recipe.datasets), self.recipe.datasets)
+
+    def _funnel(self) -> list[dict[str, Any]]:
+        """The features after each step, over the folds."""
+        steps: dict[tuple[int, str, str], list[int]] = {(-1, "extracted", ""): [len(self.feature_names)]}
+        for outcome in self.outcomes.values():
+            for place, (step, _, count, branch) in enumerate(outcome.counts):
+                steps.setdefault((place, step, branch), []).append(count)
+        return [
+            {
+                "step": step,
+                "branch": branch,
+                "mean": float(np.mean(counts)),
+                "min": min(counts),
+                "max": max(counts),
+            }
+            for (_, step, branch), counts in sorted(steps.items(), key=lambda item: item[0][0])
+        ]
