@@ -49,9 +49,7 @@ class Options:
         if jobs is not None and jobs < 1 and jobs != -1:
             raise InputError(f"--jobs must be 1 or more, not {jobs}.")
         data = given.get("data") or os.environ.get("SERBENCH_DATA") or platformdirs.user_data_path("serbench")
-        cache = (
-            given.get("cache") or os.environ.get("SERBENCH_CACHE") or platformdirs.user_cache_path("serbench")
-        )
+        cache = given.get("cache") or os.environ.get("SERBENCH_CACHE") or platformdirs.user_cache_path("serbench")
         return cls(
             data=Path(data).expanduser().absolute(),
             cache=Path(cache).expanduser().absolute(),

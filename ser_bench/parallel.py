@@ -17,7 +17,7 @@ from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
 
 from ser_bench.errors import InputError
-from ser_bench.options import Options
+from ser_bench.options import Options, Progress
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -47,7 +47,7 @@ def spread(
     with ExitStack() as stack:
         pools = None
         if options.scheduler:
-            stack.enter_context(_cluster(options.scheduler))
+            stack.enter_context(_cluster(options.scheduler, options.progress))
         elif processes and jobs > 1:
             start = {"initializer": _exit_with_parent, "initargs": (os.getpid(),)}
             stack.enter_context(parallel_config("loky", n_jobs=jobs, inner_max_num_threads=1, **start))
@@ -104,7 +104,7 @@ def _exit_with_parent(parent: int) -> None:
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[None]:
+def _cluster(address: str, progress: Progress) -> Iterator[None]:
     if find_spec("distributed") is None:
         raise InputError('--backend dask needs Dask. In a clone of serbench, run: pip install ".[dask]"')
     from distributed import Client
@@ -113,5 +113,11 @@ def _cluster(address: str) -> Iterator[None]:
         client = Client(address, timeout=10)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}. Start one with: dask scheduler") from error
-    with client, parallel_config("dask", n_jobs=-1, wait_for_workers_timeout=600):
+    with client, parallel_config("dask", n_jobs=-1) as config:
+        # joblib counts the workers once, and would run everything here if it found only one. Slurm's workers
+        # arrive late and some die, so the tasks wait at the scheduler for however many there are.
+        cores = sum(client.nthreads().values())
+        if not cores:
+            progress.notice(f"Waiting for a worker to join {address}.")
+        config["backend"].effective_n_jobs = lambda n_jobs: max(cores, 16)
         yield

@@ -17,17 +17,13 @@ REQUIRED: Any = dataclasses.MISSING
 T = TypeVar("T")
 
 
-def setting(
-    default: Any, doc: str, *, only_if: Mapping[str, tuple[Any, ...]] | None = None, **limits: Any
-) -> Any:
+def setting(default: Any, doc: str, *, only_if: Mapping[str, tuple[Any, ...]] | None = None, **limits: Any) -> Any:
     """Declare a setting.
 
     `only_if` names the values of other settings under which this one has an effect.
     `limits` are pydantic constraints, such as `gt=0`.
     """
-    return dataclasses.field(
-        default=default, metadata={"doc": doc, "only_if": only_if or {}, "limits": limits}
-    )
+    return dataclasses.field(default=default, metadata={"doc": doc, "only_if": only_if or {}, "limits": limits})
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -48,7 +44,8 @@ class Setting:
     @functools.cached_property
     def adapter(self) -> TypeAdapter[Any]:
         config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False, str_strip_whitespace=True)
-        return TypeAdapter(Annotated[self.type, Field(**self.limits)], config=config)
+        limited: Any = Annotated[self.type, Field(**self.limits)]
+        return TypeAdapter(limited, config=config)
 
     def convert(self, value: Any) -> Any:
         """The value in this setting's type. The error says what the setting takes."""
@@ -60,9 +57,7 @@ class Setting:
             wanted = dict.fromkeys(
                 e["msg"].removeprefix("Input should be ").split(", unable")[0] for e in error.errors()
             )
-            raise InputError(
-                f"{self.name} cannot be {value!r:.80}. Expected: {' or '.join(wanted)}."
-            ) from None
+            raise InputError(f"{self.name} cannot be {value!r:.80}. Expected: {' or '.join(wanted)}.") from None
 
     def disabled_by(self, values: Mapping[str, Any]) -> str | None:
         """The setting whose value leaves this one without effect."""

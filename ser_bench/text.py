@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from ser_bench.errors import InputError
 
@@ -15,7 +15,7 @@ def read_text(path: Path, most_bytes: int) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9).best()
-    if text is None or "\0" in str(text):
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise InputError(f"{path} is not a text file. Save it as UTF-8 text (from a spreadsheet: as CSV).")
-    return str(text)
+    return text

@@ -34,9 +34,7 @@ class Stretch:
     def apply(self, samples: Array, rate: int, random: np.random.Generator) -> Array:
         import librosa
 
-        return librosa.effects.time_stretch(_padded(samples), rate=self.rate)[
-            : round(len(samples) / self.rate)
-        ]
+        return librosa.effects.time_stretch(_padded(samples), rate=self.rate)[: round(len(samples) / self.rate)]
 
 
 @component

@@ -30,14 +30,10 @@ def decode(path: Path, start: float | None = None, end: float | None = None) -> 
             last = sound.frames if end is None else round(end * rate)
             # An end time rounded in a table may overshoot a little.
             if first >= sound.frames or last > sound.frames + 0.05 * rate:
-                raise BadClipError(
-                    f"lies past the end of its file, which is {sound.frames / rate:.2f} s long"
-                )
+                raise BadClipError(f"lies past the end of its file, which is {sound.frames / rate:.2f} s long")
             wanted = min(last, sound.frames) - first
             if wanted > limits.CLIP_SECONDS * rate:
-                raise BadClipError(
-                    f"is longer than the limit of {limits.CLIP_SECONDS} s (cut it with start and end)"
-                )
+                raise BadClipError(f"is longer than the limit of {limits.CLIP_SECONDS} s (cut it with start and end)")
             if first:
                 sound.seek(first)
             channels = sound.read(max(wanted, 0), dtype="float32", always_2d=True)

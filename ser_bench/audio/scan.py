@@ -22,9 +22,7 @@ class Sound:
 
 def scan(clips: Sequence[Clip], options: Options) -> list[Sound]:
     batches = [clips[i : i + 64] for i in range(0, len(clips), 64)]
-    return list(
-        chain(*spread(_listen_to_all, batches, options, "Reading audio", sizes=list(map(len, batches))))
-    )
+    return list(chain(*spread(_listen_to_all, batches, options, "Reading audio", sizes=list(map(len, batches)))))
 
 
 def _listen_to_all(clips: Sequence[Clip]) -> list[Sound]:

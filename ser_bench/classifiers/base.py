@@ -55,9 +55,7 @@ class Probabilistic(Classifier):
 
 @component
 class Weighted:
-    class_weight: Literal["none", "balanced"] = setting(
-        "none", "`balanced` makes every class count the same."
-    )
+    class_weight: Literal["none", "balanced"] = setting("none", "`balanced` makes every class count the same.")
 
     def _class_weights(self, y: Array) -> Array:
         counts = np.bincount(y)

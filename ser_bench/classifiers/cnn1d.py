@@ -31,13 +31,9 @@ class Cnn1d(Weighted, Probabilistic):
         X, codes = self._checked(X, y)
         validation = validation and (validation[0], np.searchsorted(self.classes_, validation[1]))
         pace = self.epochs, self.batch_size, self.learning_rate
-        schedule = training.Schedule(
-            *pace, self.random_state, self.device, _SHARDS, min(self.n_jobs, _SHARDS)
-        )
+        schedule = training.Schedule(*pace, self.random_state, self.device, _SHARDS, min(self.n_jobs, _SHARDS))
         shapes, costs = cnn.shapes(X.shape[1], len(self.classes_)), self._class_weights(codes)
-        self.weights_, self.history_ = training.train(
-            cnn.forward, shapes, X, codes, schedule, costs, validation
-        )
+        self.weights_, self.history_ = training.train(cnn.forward, shapes, X, codes, schedule, costs, validation)
         return self
 
     def _probabilities(self, X: Array) -> Array:

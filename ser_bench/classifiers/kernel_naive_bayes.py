@@ -19,8 +19,7 @@ class KernelNaiveBayes(Weighted, Probabilistic):
         overall = X.std(axis=0)
         least = np.where(overall > 1e-12, 1e-3 * overall, 1)  # for a feature that is constant in a class
         self.widths_ = [
-            np.maximum(self.bandwidth * rows.std(axis=0) * (4 / 3 / len(rows)) ** 0.2, least)
-            for rows in self.rows_
+            np.maximum(self.bandwidth * rows.std(axis=0) * (4 / 3 / len(rows)) ** 0.2, least) for rows in self.rows_
         ]
         self.log_priors_ = self._log_priors(y)
 
@@ -36,8 +35,8 @@ class KernelNaiveBayes(Weighted, Probabilistic):
                 kernels = np.exp(
                     np.maximum(np.subtract(nearest, squares, out=squares), -60, out=squares), dtype=np.float32
                 )
-                joint[start : start + size, label] += (
-                    np.log(kernels.sum(axis=1, dtype=float)) - nearest[:, 0]
-                ).sum(axis=1)
+                joint[start : start + size, label] += (np.log(kernels.sum(axis=1, dtype=float)) - nearest[:, 0]).sum(
+                    axis=1
+                )
             joint[:, label] -= np.log(len(rows) * widths).sum()
         return softmax(joint, axis=1)

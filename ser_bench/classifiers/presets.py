@@ -26,9 +26,7 @@ class Knn(_Preset):
     def _fit(self, X: Array, y: Array) -> None:
         from sklearn.neighbors import KNeighborsClassifier
 
-        self.model_ = KNeighborsClassifier(min(self.k, len(X)), metric=self.metric, algorithm="brute").fit(
-            X, y
-        )
+        self.model_ = KNeighborsClassifier(min(self.k, len(X)), metric=self.metric, algorithm="brute").fit(X, y)
 
 
 @component
@@ -41,9 +39,7 @@ class Logistic(Weighted, _Preset):
     def _fit(self, X: Array, y: Array) -> None:
         from sklearn.linear_model import LogisticRegression
 
-        self.model_ = LogisticRegression(
-            C=self.C, max_iter=self.max_iter, class_weight=self._library_weight
-        ).fit(X, y)
+        self.model_ = LogisticRegression(C=self.C, max_iter=self.max_iter, class_weight=self._library_weight).fit(X, y)
         self.n_iter_ = self.model_.n_iter_
 
 
@@ -80,9 +76,7 @@ class RandomForest(Weighted, _Preset):
     def _fit(self, X: Array, y: Array) -> None:
         from sklearn.ensemble import RandomForestClassifier
 
-        self.model_ = RandomForestClassifier(
-            self.trees, max_depth=self.max_depth, class_weight=self._library_weight
-        )
+        self.model_ = RandomForestClassifier(self.trees, max_depth=self.max_depth, class_weight=self._library_weight)
         self.model_.set_params(random_state=self.random_state, n_jobs=self.n_jobs).fit(X, y)
         self.model_.n_jobs = 1  # in threads, the trees' votes would be summed in any order
 
@@ -103,9 +97,7 @@ class GradientBoosting(Weighted, _Preset):
 
         # Its own early stopping splits rows at random, which would put a clip's copies on both sides.
         self.model_ = HistGradientBoostingClassifier(early_stopping=False, class_weight=self._library_weight)
-        self.model_.set_params(
-            max_iter=self.rounds, learning_rate=self.learning_rate, max_depth=self.max_depth
-        )
+        self.model_.set_params(max_iter=self.rounds, learning_rate=self.learning_rate, max_depth=self.max_depth)
         self.model_.set_params(random_state=self.random_state).fit(X, y)
 
 

@@ -29,16 +29,12 @@ class SubspaceDiscriminant(Weighted, Probabilistic):
         size = max(1, round(self.share * d))
         covariance = residuals.T @ residuals if size <= n else None  # one matrix serves every learner
         random = np.random.default_rng(self.random_state)
-        self.subspaces_ = np.stack(
-            [np.sort(random.choice(d, size, replace=False)) for _ in range(self.learners)]
-        )
+        self.subspaces_ = np.stack([np.sort(random.choice(d, size, replace=False)) for _ in range(self.learners)])
         self.coef_ = np.zeros((self.learners, len(means), d))
         for coef, columns in zip(self.coef_, self.subspaces_):
             centres = means[:, columns].T
             if covariance is not None:
-                solved = np.linalg.solve(
-                    covariance[np.ix_(columns, columns)] + _RIDGE * np.eye(size), centres
-                )
+                solved = np.linalg.solve(covariance[np.ix_(columns, columns)] + _RIDGE * np.eye(size), centres)
             else:  # more features than rows: the pseudo-inverse, through the rows' Gram matrix
                 part = residuals[:, columns]
                 gram = part @ part.T

@@ -37,9 +37,7 @@ class Svm(Weighted, Classifier):
         if len(X) > _MOST_ROWS or len(X) > max(1000, 200 * X.shape[1]):
             degree, constant = self._polynomial
             kernel = "poly" if self.kernel == "cubic" else self.kernel
-            self.model_.set_params(
-                kernel=kernel, gamma=self.gamma_, degree=degree, coef0=constant, cache_size=512
-            )
+            self.model_.set_params(kernel=kernel, gamma=self.gamma_, degree=degree, coef0=constant, cache_size=512)
             self.model_.fit(X, y)
         else:
             self.model_.fit(self._kernel(X, X), y)
@@ -65,9 +63,7 @@ class Svm(Weighted, Classifier):
         X = self._rows(X)
         if self.model_.kernel != "precomputed":
             return X
-        matrix = np.zeros(
-            (len(X), self.model_.shape_fit_[0])
-        )  # libsvm reads only the support vectors' columns
+        matrix = np.zeros((len(X), self.model_.shape_fit_[0]))  # libsvm reads only the support vectors' columns
         matrix[:, self.model_.support_] = self._kernel(X, self.support_vectors_)
         return matrix
 

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import signal
 import sys
@@ -16,6 +17,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing scikit-learn makes a million long-lived objects, which the collector would walk again and again.
     gc.set_threshold(200_000, 50, 100)
+    for stream in (sys.stdout, sys.stderr):  # labels and file names must survive any locale
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's stop cleans up as Ctrl-C does
     try:
         app(prog_name="serbench")

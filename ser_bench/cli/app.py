@@ -16,13 +16,9 @@ import typer
 import ser_bench
 from ser_bench.errors import InputError, SerbenchError
 
-app = typer.Typer(
-    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 WORK = ("data", "cache", "jobs", "set", "backend", "scheduler")
-RecipeArgument = Annotated[
-    str, typer.Argument(metavar="RECIPE", help="A YAML file, or the name of a shipped recipe.")
-]
+RecipeArgument = Annotated[str, typer.Argument(metavar="RECIPE", help="A YAML file, or the name of a shipped recipe.")]
 
 
 class Backend(StrEnum):
@@ -35,16 +31,12 @@ class Shared:
     data: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Holds emodb/ and other corpora. Or SERBENCH_DATA.")
     ] = None
-    cache: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Holds extracted features. Or SERBENCH_CACHE.")
-    ] = None
+    cache: Annotated[Path | None, typer.Option(metavar="DIR", help="Holds extracted features. Or SERBENCH_CACHE.")] = (
+        None
+    )
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where results go.")] = Path("results")
-    jobs: Annotated[
-        int | None, typer.Option(metavar="N", help="Cores to use. By default, all that are usable.")
-    ] = None
-    set: Annotated[
-        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Change the recipe. Repeatable.")
-    ] = None
+    jobs: Annotated[int | None, typer.Option(metavar="N", help="Cores to use. By default, all that are usable.")] = None
+    set: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="Change the recipe. Repeatable.")] = None
     backend: Annotated[Backend, typer.Option(help="Where the work runs.")] = Backend.local
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="The Dask scheduler.")] = None
     json: Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")] = False
@@ -59,9 +51,7 @@ class Shared:
         if (self.backend == Backend.dask) != bool(self.scheduler):
             raise InputError("--backend dask and --scheduler ADDRESS go together.")
         self.progress = self.progress or Bars()
-        return {
-            name: getattr(self, name) for name in ("data", "cache", "out", "jobs", "scheduler", "progress")
-        }
+        return {name: getattr(self, name) for name in ("data", "cache", "out", "jobs", "scheduler", "progress")}
 
     def finish(self, content: Any, show: Callable[[], None]) -> None:
         """Print a command's result, as JSON or for people."""
@@ -85,11 +75,7 @@ class Shared:
         if isinstance(error, SerbenchError):
             message = str(error)
         elif isinstance(error, OSError) and error.strerror:
-            mend = (
-                " Free some space and rerun: extracted features are kept."
-                if error.errno == errno.ENOSPC
-                else ""
-            )
+            mend = " Free some space and rerun: extracted features are kept." if error.errno == errno.ENOSPC else ""
             message = f"{error.filename or 'Cannot write'}: {error.strerror}.{mend}"
         else:
             message = f"{type(error).__name__}: {str(error).partition(chr(10))[0]} (--debug shows where)"

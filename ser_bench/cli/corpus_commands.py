@@ -8,9 +8,7 @@ import typer
 import ser_bench
 from ser_bench.cli.app import WORK, RecipeArgument, Shared, command
 
-Output = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="FILE", help="By default, a file under --out.")
-]
+Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="By default, a file under --out.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
 
 
@@ -52,10 +50,7 @@ def predict(
 
     results = ser_bench.predict(model, audio, trust or (), **shared.where)
     header = ["file", "predicted", *(f"score_{name}" for name in results[0]["scores"])]
-    rows = (
-        [row["file"], row["predicted"], *(round(score, 6) for score in row["scores"].values())]
-        for row in results
-    )
+    rows = ([row["file"], row["predicted"], *(round(score, 6) for score in row["scores"].values())] for row in results)
     shared.finish(results, lambda: print(csv_text(header, rows), end=""))
 
 
@@ -75,7 +70,5 @@ def download(
             results[name] = f"{obtain(name, options):,} clips under {options.data}"
         except InputError as error:
             status = shared.complain(error)[1]
-    shared.finish(
-        results, lambda: print("".join(f"{name}: {text}\n" for name, text in results.items()), end="")
-    )
+    shared.finish(results, lambda: print("".join(f"{name}: {text}\n" for name, text in results.items()), end=""))
     return status

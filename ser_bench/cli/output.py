@@ -60,8 +60,7 @@ def corpus(found: dict[str, Any]) -> None:
     kind = " synthetic" * found["synthetic"]
     say(f"{found['name']}: {found['n_clips']:,}{kind} clips, {found['n_speakers']} speakers", "bold")
     rows = [
-        [speaker, *(counts.get(label, 0) for label in found["labels"])]
-        for speaker, counts in found["speakers"].items()
+        [speaker, *(counts.get(label, 0) for label in found["labels"])] for speaker, counts in found["speakers"].items()
     ]
     table(["Speaker", *found["labels"]], [*rows, ["all", *found["labels"].values()]])
     if found["rates"]:

@@ -27,9 +27,7 @@ class Bars(Progress):
                     bars.MofNCompleteColumn(),
                 )
                 times = bars.TimeElapsedColumn(), bars.TimeRemainingColumn()
-                self.live = bars.Progress(
-                    *columns, *times, console=self.console, transient=True, redirect_stdout=False
-                )
+                self.live = bars.Progress(*columns, *times, console=self.console, transient=True, redirect_stdout=False)
                 self.task = self.live.add_task(stage)
                 self.live.start()
             if stage != self.stage or done == 0:

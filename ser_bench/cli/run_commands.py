@@ -43,7 +43,7 @@ def run(
         stored = ser_bench.run(loaded[0], **shared.where)
         shared.finish(_content(stored), lambda: output.result(stored))
         return 0
-    results = []
+    results: list[dict[str, Any]] = []
     for recipe in loaded:
         try:
             shared.where["progress"].notice(f"Running {recipe.name}.")
@@ -58,8 +58,7 @@ def run(
                 output.result(stored)
                 output.say()
     rows = [
-        [r["name"], "failed" if r["status"] else "done", r.get("folder") or r["error"].splitlines()[0]]
-        for r in results
+        [r["name"], "failed" if r["status"] else "done", r.get("folder") or r["error"].splitlines()[0]] for r in results
     ]
     shared.finish(results, lambda: output.table(["Recipe", "Outcome", "Results"], rows))
     return max(result["status"] for result in results)
@@ -105,9 +104,7 @@ def compare(
                     )
                 )
         if format == Format.text:
-            output.say(
-                "p tests each run against the first. Runs of other corpora or protocols are ranked apart."
-            )
+            output.say("p tests each run against the first. Runs of other corpora or protocols are ranked apart.")
 
     shared.finish(rows, show)
 
@@ -116,9 +113,7 @@ def compare(
 def verify(
     shared: Shared,
     runs: Folders,
-    tolerance: Annotated[
-        float, typer.Option(help="The drift allowed in scores, predictions and counts.")
-    ] = 0.005,
+    tolerance: Annotated[float, typer.Option(help="The drift allowed in scores, predictions and counts.")] = 0.005,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
 ) -> int:
     """Rerun stored runs, and fail on drift."""
@@ -140,9 +135,7 @@ def verify(
 
     def show() -> None:
         for verdict in verdicts:
-            output.say(
-                f"{'ok' if verdict.passed else 'FAILED'}: {verdict.folder} (tolerance {tolerance:g})", "bold"
-            )
+            output.say(f"{'ok' if verdict.passed else 'FAILED'}: {verdict.folder} (tolerance {tolerance:g})", "bold")
             for line in (*verdict.failures, *(f"note: {note}" for note in verdict.notes)):
                 output.say(f"  {line}")
 

@@ -26,9 +26,7 @@ def list_(
     from ser_bench.recipe.load import shipped
 
     kinds = catalogue()
-    titles = {
-        stem: path.read_text("utf-8").partition("\n")[0].lstrip("# ") for stem, path in shipped().items()
-    }
+    titles = {stem: path.read_text("utf-8").partition("\n")[0].lstrip("# ") for stem, path in shipped().items()}
     kinds["recipe"] = {stem: {"summary": title} for stem, title in titles.items()}
     if name:
         name = choose(

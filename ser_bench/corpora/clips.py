@@ -42,9 +42,7 @@ class Clip:
 
 @component
 class Dataset:
-    on_bad_clip: Literal["stop", "skip"] = setting(
-        "stop", "`skip` goes on without bad clips, and lists them."
-    )
+    on_bad_clip: Literal["stop", "skip"] = setting("stop", "`skip` goes on without bad clips, and lists them.")
 
     def clips(self, options: Options) -> list[Clip]:
         raise NotImplementedError
@@ -55,9 +53,7 @@ def audio_files(root: Path) -> list[Path]:
     found, seen = [], set()
     for folder, folders, files in os.walk(root, followlinks=True):
         real = os.path.realpath(folder)
-        folders[:] = (
-            [] if real in seen else sorted(f for f in folders if not f.startswith(".") and f != "__MACOSX")
-        )
+        folders[:] = [] if real in seen else sorted(f for f in folders if not f.startswith(".") and f != "__MACOSX")
         if real not in seen:
             seen.add(real)
             found += [(folder.count(os.sep), folder, name) for name in files if _is_audio(name)]

@@ -28,15 +28,11 @@ class CremaD(PublicCorpus):
     """CREMA-D: 7,442 English clips, 91 speakers, 6 emotions, labelled as acted."""
 
     folder, title, published = "cremad", "CREMA-D", 7442
-    address = (
-        "https://github.com/CheyneyComputerScience/CREMA-D (clone it with git-lfs; the zip holds no audio)"
-    )
+    address = "https://github.com/CheyneyComputerScience/CREMA-D (clone it with git-lfs; the zip holds no audio)"
 
     def parse(self, path: Path) -> Clip | None:
         if not (match := _NAME.fullmatch(path.stem.upper())):
             return None
         actor, sentence, emotion, level = match.groups()
         gender = "female" if int(actor) - 1000 in _WOMEN else "male"
-        return Clip(
-            f"{actor}_{sentence}_{emotion}_{level.ljust(2, 'X')}", path, _LABELS[emotion], actor, gender
-        )
+        return Clip(f"{actor}_{sentence}_{emotion}_{level.ljust(2, 'X')}", path, _LABELS[emotion], actor, gender)

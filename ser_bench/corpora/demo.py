@@ -13,9 +13,7 @@ from ser_bench.options import Options
 from ser_bench.settings import component, setting
 
 RATE = 16_000
-_VOWELS = np.array(
-    [[730, 1090, 2440], [270, 2290, 3010], [300, 870, 2240], [530, 1840, 2480], [570, 840, 2410]]
-)
+_VOWELS = np.array([[730, 1090, 2440], [270, 2290, 3010], [300, 870, 2240], [530, 1840, 2480], [570, 840, 2410]])
 # Factors on pitch, pitch movement, energy and tempo.
 _EMOTIONS = {
     "anger": (1.25, 1.4, 1.8, 1.2),
@@ -59,12 +57,8 @@ class Demo(Dataset):
         speaker = int(clip.speaker[1:])
         voice = np.random.default_rng([self.seed, speaker])
         random = np.random.default_rng([self.seed, *clip.file.encode()])
-        variation = np.exp(
-            voice.normal(0, [0.08, 0.15, 0.15, 0.06]) + random.normal(0, [0.07, 0.25, 0.25, 0.1])
-        )
-        pitch, movement, energy, tempo = (
-            np.array(_EMOTIONS[clip.label]) ** random.uniform(0.6, 1.3) * variation
-        )
+        variation = np.exp(voice.normal(0, [0.08, 0.15, 0.15, 0.06]) + random.normal(0, [0.07, 0.25, 0.25, 0.1]))
+        pitch, movement, energy, tempo = np.array(_EMOTIONS[clip.label]) ** random.uniform(0.6, 1.3) * variation
         pitch *= 200 if speaker % 2 else 120
         tract = voice.normal(1.12 if speaker % 2 else 1.0, 0.04)
         syllables = []

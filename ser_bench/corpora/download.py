@@ -38,9 +38,7 @@ def download(address: str, md5: str, target: Path, progress: Progress) -> Path:
     try:
         with staged(target.parent) as work:
             fetcher = pooch.HTTPDownloader(progressbar=_Bar(progress), chunk_size=1 << 16, timeout=(5, 60))
-            archive = pooch.retrieve(
-                address, f"md5:{md5}", fname="archive.zip", path=work, downloader=fetcher
-            )
+            archive = pooch.retrieve(address, f"md5:{md5}", fname="archive.zip", path=work, downloader=fetcher)
             with zipfile.ZipFile(archive) as opened:
                 opened.extractall(work / "unpacked")
             if not publish_folder(work / "unpacked", target):

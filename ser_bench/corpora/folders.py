@@ -35,9 +35,7 @@ class Folders(Dataset):
         names = [path.relative_to(root) for path in paths]
         if loose := [name.name for name in names if len(name.parts) == 1]:
             raise InputError(f"{root} holds {some(loose)} outside any label folder. Make one folder a label.")
-        return [
-            Clip(name.as_posix(), root / name, tidy(name.parts[0]), self._speaker(name)) for name in names
-        ]
+        return [Clip(name.as_posix(), root / name, tidy(name.parts[0]), self._speaker(name)) for name in names]
 
     def _speaker(self, name: Path) -> str:
         if self.speaker is None:

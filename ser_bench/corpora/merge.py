@@ -15,13 +15,8 @@ EMOTIONS = ("anger", "boredom", "calm", "disgust", "fear", "happiness", "neutral
 
 def corpus_names(datasets: Sequence[Spec]) -> list[str]:
     """A distinct name for each dataset. Users' datasets go by their file or folder."""
-    names = [
-        spec.settings["path"].stem if spec.name in ("table", "folders") else spec.name for spec in datasets
-    ]
-    return [
-        name if names.count(name) == 1 else f"{name}{names[: i + 1].count(name)}"
-        for i, name in enumerate(names)
-    ]
+    names = [spec.settings["path"].stem if spec.name in ("table", "folders") else spec.name for spec in datasets]
+    return [name if names.count(name) == 1 else f"{name}_{i + 1}" for i, name in enumerate(names)]
 
 
 def gather(datasets: Sequence[Spec], labels: Labels, options: Options) -> list[Clip]:
@@ -34,9 +29,7 @@ def gather(datasets: Sequence[Spec], labels: Labels, options: Options) -> list[C
             speaker = clip.speaker and prefix + speakers[clip.speaker]
             clips.append(replace(clip, file=prefix + clip.file, speaker=speaker, corpus=corpus))
     clips = _relabel(clips, labels)
-    return sorted(
-        clips, key=lambda clip: (clip.file.partition("#t=")[0].casefold(), clip.start or 0, clip.file)
-    )
+    return sorted(clips, key=lambda clip: (clip.file.partition("#t=")[0].casefold(), clip.start or 0, clip.file))
 
 
 def classes_of(clips: Iterable[Clip]) -> list[str]:
@@ -45,7 +38,8 @@ def classes_of(clips: Iterable[Clip]) -> list[str]:
         raise InputError(f"Classifying needs two labels or more; the clips have {some(classes) or 'none'}.")
     if len(classes) > limits.CLASSES:
         raise InputError(
-            f"{len(classes):,} labels ({some(classes, 3)}) are past the limit of {limits.CLASSES}. Is the label column right?"
+            f"{len(classes):,} labels ({some(classes, 3)}) are past the limit of {limits.CLASSES}. "
+            "Is the label column right?"
         )
     return classes
 
@@ -53,9 +47,7 @@ def classes_of(clips: Iterable[Clip]) -> list[str]:
 def _spellings(words: Iterable[str], preferred: Sequence[str] = ()) -> dict[str, str]:
     """For words that differ only in case: the preferred spelling, else the commonest."""
     counts = Counter(words)
-    chosen = {
-        word.casefold(): word for word in (*sorted(counts, key=lambda word: (counts[word], word)), *preferred)
-    }
+    chosen = {word.casefold(): word for word in (*sorted(counts, key=lambda word: (counts[word], word)), *preferred)}
     return {word: chosen[word.casefold()] for word in counts}
 
 
@@ -63,8 +55,7 @@ def _relabel(clips: list[Clip], labels: Labels) -> list[Clip]:
     names = _spellings((clip.label for clip in clips), EMOTIONS)
     found = sorted(set(names.values()))
     renamed = {
-        choose(old, found, "labels.rename: no clip has the label"): new
-        for old, new in (labels.rename or {}).items()
+        choose(old, found, "labels.rename: no clip has the label"): new for old, new in (labels.rename or {}).items()
     }
     names = {raw: renamed.get(name, name) for raw, name in names.items()}
     final = _spellings(names.values(), EMOTIONS)

@@ -41,9 +41,7 @@ class PublicCorpus(Dataset):
                 f"No {self.title} clips are under {self.path or options.data}. {self.advice(options)}"
             )
         if len(clips) != self.published:
-            options.progress.notice(
-                f"{self.title} has {len(clips):,} clips here; {self.published:,} were published."
-            )
+            options.progress.notice(f"{self.title} has {len(clips):,} clips here; {self.published:,} were published.")
         return clips
 
     def find(self, options: Options) -> list[Clip]:
@@ -53,12 +51,12 @@ class PublicCorpus(Dataset):
         for path in (path for root in own or [options.data] for path in audio_files(root)):
             if (clip := self.parse(path)) is None:
                 foreign.append(path.name)
-            elif clip.file in clips:
-                copies += 1
-            else:
-                clips[clip.file] = Clip(
-                    clip.file + path.suffix.lower(), path, clip.label, clip.speaker, clip.gender
-                )
+                continue
+            earlier = clips.get(clip.file)
+            copies += earlier is not None
+            # The largest copy is the original, beside an MP3, a resampled file or a Git LFS pointer.
+            if earlier is None or _size(path) > _size(earlier.path):
+                clips[clip.file] = Clip(clip.file + path.suffix.lower(), path, clip.label, clip.speaker, clip.gender)
         if copies:
             options.progress.notice(f"{self.title}: {copies:,} files are second copies, and count once.")
         if foreign and own and clips:
@@ -76,11 +74,7 @@ class PublicCorpus(Dataset):
             ) from error
 
     def advice(self, options: Options) -> str:
-        command = (
-            f" (`serbench download {self.folder}` does both)"
-            if self.md5 and not self.fetch_when_absent
-            else ""
-        )
+        command = f" (`serbench download {self.folder}` does both)" if self.md5 and not self.fetch_when_absent else ""
         return (
             f"Get it from {self.address} and unpack it in {self.path or options.data / self.folder}{command}, "
             "or point --data at your copy. `serbench run demo` needs no corpus."
@@ -89,11 +83,11 @@ class PublicCorpus(Dataset):
     def _folders(self, data: Path) -> list[Path]:
         """Folders named for the corpus, however spelt: `EMO-DB`, `Crema-D`."""
         inside = sorted(data.iterdir()) if data.is_dir() else []
-        return [
-            path
-            for path in inside
-            if path.is_dir() and re.sub(r"[\W_]", "", path.name.lower()) == self.folder
-        ]
+        return [path for path in inside if path.is_dir() and re.sub(r"[\W_]", "", path.name.lower()) == self.folder]
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
 
 
 def obtain(name: str, options: Options) -> int:

@@ -25,6 +25,4 @@ class Ravdess(PublicCorpus):
         if not (match := _NAME.fullmatch(path.stem)):
             return None
         actor = match[2]
-        return Clip(
-            path.stem, path, _LABELS[int(match[1]) - 1], actor, "male" if int(actor) % 2 else "female"
-        )
+        return Clip(path.stem, path, _LABELS[int(match[1]) - 1], actor, "male" if int(actor) % 2 else "female")

@@ -30,8 +30,7 @@ class Savee(PublicCorpus):
 
     def parse(self, path: Path) -> Clip | None:
         if not (
-            match := _NAME.fullmatch(path.stem.lower())
-            or _NAME.fullmatch(f"{path.parent.name}_{path.stem}".lower())
+            match := _NAME.fullmatch(path.stem.lower()) or _NAME.fullmatch(f"{path.parent.name}_{path.stem}".lower())
         ):
             return None
         speaker = match[1].upper()

@@ -28,14 +28,15 @@ _GENDERS = {"f": "female", "m": "male"}
 
 @component
 class LabelTable(Dataset):
-    """Your recordings, listed in a CSV with `file`, `label` and, optionally, `speaker`, `gender`, `start`, `end`, `fold`."""
+    """Your recordings, listed in a CSV with `file` and `label`.
+
+    It may also have `speaker`, `gender`, `start`, `end` and `fold`.
+    """
 
     path: Path = setting(REQUIRED, "The table.")
-    root: Path | None = setting(
-        None, "The folder that the table's files are relative to. By default, its own."
-    )
-    columns: dict[Literal["file", "label", "speaker", "gender", "start", "end", "fold"], str] | None = (
-        setting(None, "Your names for the columns, as `{label: mood}`.")
+    root: Path | None = setting(None, "The folder that the table's files are relative to. By default, its own.")
+    columns: dict[Literal["file", "label", "speaker", "gender", "start", "end", "fold"], str] | None = setting(
+        None, "Your names for the columns, as `{label: mood}`."
     )
 
     def clips(self, options: Options) -> list[Clip]:
@@ -56,16 +57,12 @@ class LabelTable(Dataset):
                 if not row[role]:
                     raise InputError(f"{where}: the {role} is empty. Fill it in, or remove the row.")
             if any("\n" in cell or "\r" in cell for cell in row.values()):
-                raise InputError(
-                    f"{where}: a cell runs over several lines. Look for a quote that is not closed."
-                )
+                raise InputError(f"{where}: a cell runs over several lines. Look for a quote that is not closed.")
             start, end = (numbers.seconds(line, row[role], role) for role in ("start", "end"))
             if not 0 <= (start or 0) < (float("inf") if end is None else end):
                 raise InputError(f"{where}: a segment cannot run from {start or 0} s to {end} s.")
             # A spreadsheet turns 03 into 3. Counted as two people, one speaker would be on both sides.
-            first, spelt = speakers.setdefault(
-                row["speaker"].removesuffix(".0").lstrip("0"), (line, row["speaker"])
-            )
+            first, spelt = speakers.setdefault(row["speaker"].removesuffix(".0").lstrip("0"), (line, row["speaker"]))
             if spelt and row["speaker"] and spelt != row["speaker"]:
                 raise InputError(
                     f'{where}: is speaker "{row["speaker"]}" the "{spelt}" of line {first}? Spell each one way.'
@@ -74,9 +71,7 @@ class LabelTable(Dataset):
             path = _on_disk((self.root or self.path.parent) / file, listing)
             gender = _GENDERS.get(row["gender"].lower(), row["gender"].lower())
             name = segment_name(str(file), start, end)
-            clip = Clip(
-                name, path, row["label"], row["speaker"], gender, start or None, end, row["fold"].lower()
-            )
+            clip = Clip(name, path, row["label"], row["speaker"], gender, start or None, end, row["fold"].lower())
             first, earlier = clips.setdefault((path, start or 0, end), (line, clip))
             if _facts(earlier) != _facts(clip):
                 raise InputError(f"{where}: {name} is also on line {first}, with other values. Keep one row.")

@@ -13,11 +13,11 @@ from sklearn.exceptions import ConvergenceWarning
 from ser_bench.arrays import Array
 from ser_bench.cache import Store, fingerprint
 from ser_bench.classifiers.scores import labels_and_scores
-from ser_bench.errors import SerbenchError
+from ser_bench.errors import InputError, SerbenchError
 from ser_bench.evaluation.metrics import confusion, uar
 from ser_bench.evaluation.outcome import Outcome
 from ser_bench.evaluation.splits import Fold, Rows, inner_folds
-from ser_bench.evaluation.stages import Context, Stage, Stages, curves_of, failures_named, require_features
+from ser_bench.evaluation.stages import Context, Stage, Stages, curves_of, failures_named
 from ser_bench.options import Options
 from ser_bench.parallel import in_threads, spread
 from ser_bench.recipe.model import Plan
@@ -58,15 +58,11 @@ def evaluate(
 
 def load_libraries(plans: Sequence[Plan]) -> None:
     """Import optional libraries before thread limits are set, so that the limits apply to them."""
-    for library in {
-        name for plan in plans for spec in plan.walk() for name in getattr(spec.cls, "requires", ())
-    }:
+    for library in {name for plan in plans for spec in plan.walk() for name in getattr(spec.cls, "requires", ())}:
         import_module(library)
 
 
-def fit_plans(
-    problem: Problem, fold: Fold, plans: Sequence[Plan], finish: Callable[[int, Stage, Any], T]
-) -> list[T]:
+def fit_plans(problem: Problem, fold: Fold, plans: Sequence[Plan], finish: Callable[[int, Stage, Any], T]) -> list[T]:
     """Fit each plan on the fold's training rows, and hand its place, last stage and classifier to `finish`."""
     held = np.concatenate([fold.validation, fold.test])
     context = _context(problem, fold, held, max(1, problem.jobs // len(plans)))
@@ -80,8 +76,7 @@ def fit_plans(
         else:
             whole = problem.selected[plan.key[:-1]]
             stage = replace(whole, train=whole.train[fold.train], held=whole.train[held])
-        require_features(stage, plan.classifier)
-        classifier = context.build(plan.classifier)
+        classifier = context.build(plan.classifier) if stage.train.shape[1] else _featureless(problem, plan, stage)
         with failures_named(plan.classifier):
             classifier.fit(stage.train, context.y, **wanted(classifier, "fit", context.extras(stage)))
             return finish(place, stage, classifier)
@@ -97,12 +92,9 @@ def tune(problem: Problem, fold: Fold, methods: Sequence[Method]) -> list[tuple[
         classes = int(problem.rows.y.max()) + 1
         totals = np.zeros((len(tried), classes, classes))
         for inner in inner_folds(problem.rows, fold, problem.inner_folds):
-            predictions = fit_plans(
-                problem, inner, tried, lambda _, stage, classifier: classifier.predict(stage.held)
-            )
+            predictions = fit_plans(problem, inner, tried, lambda _, stage, classifier: classifier.predict(stage.held))
             totals += [
-                confusion(problem.rows.y[inner.test], np.asarray(predicted, int), classes)
-                for predicted in predictions
+                confusion(problem.rows.y[inner.test], np.asarray(predicted, int), classes) for predicted in predictions
             ]
         scores = {plan.key: float(uar(total)) for plan, total in zip(tried, totals)}
     best = [max(method, key=lambda plan: scores.get(plan.key, 0) * (len(method) > 1)) for method in methods]
@@ -139,20 +131,26 @@ def _run_fold(methods: Sequence[Method], task: tuple[Problem, Fold]) -> list[Out
     return [saved[key] for key in keys]
 
 
+def _featureless(problem: Problem, plan: Plan, stage: Stage) -> Any:
+    """On shuffled labels a selector is right to keep nothing, and the commonest label is the answer."""
+    if not problem.rows.shuffled:
+        step = next(name for name, _, left, _ in stage.trace.counts if not left)
+        raise InputError(f"{step} left no features for {plan.classifier.name}. Loosen it, or remove it.")
+    from sklearn.dummy import DummyClassifier
+
+    return DummyClassifier()
+
+
 def _select_on_all(plans: Sequence[Plan], seed: int, problem: Problem) -> Problem:
     everything = np.arange(len(problem.X))
     nothing = everything[:0]
     chains = {plan.key[:-1]: plan.selectors for plan in plans}
     context = _context(problem, Fold("all", seed, everything, nothing, nothing), nothing, 1)
     stages = Stages(Stage.start(problem.X, everything, nothing), context, chains.values())
-    return replace(
-        problem, selected={key: replace(stages.take(steps), steps=()) for key, steps in chains.items()}
-    )
+    return replace(problem, selected={key: replace(stages.take(steps), steps=()) for key, steps in chains.items()})
 
 
 def _context(problem: Problem, fold: Fold, held: Array, jobs: int) -> Context:
     rows = problem.rows
     speakers = rows.speakers[fold.train], rows.speakers[held]
-    return Context(
-        rows.y[fold.train], rows.y[fold.validation], rows.groups(fold.train), *speakers, fold.seed, jobs
-    )
+    return Context(rows.y[fold.train], rows.y[fold.validation], rows.groups(fold.train), *speakers, fold.seed, jobs)

@@ -19,9 +19,7 @@ def tallies(label: Array, predicted: Array, units: Array, classes: int) -> Array
     """Hits, true counts and predicted counts, each by unit and class. The headline scores need no more."""
     size = (units.max() + 1) * classes
     counted = ((label, label == predicted), (label, None), (predicted, None))
-    return np.stack([np.bincount(units * classes + c, weights, size) for c, weights in counted]).reshape(
-        3, -1, classes
-    )
+    return np.stack([np.bincount(units * classes + c, weights, size) for c, weights in counted]).reshape(3, -1, classes)
 
 
 def _mean_ratio(part: Array, whole: Array) -> Array:

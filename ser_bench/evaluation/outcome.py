@@ -25,11 +25,8 @@ class Outcome:
     @classmethod
     def from_bytes(cls, data: bytes) -> "Outcome":
         fields = json.loads(data)
-        fields["feature_scores"] = {
-            name: np.array(values) for name, values in fields["feature_scores"].items()
-        }
+        fields["feature_scores"] = {name: np.array(values) for name, values in fields["feature_scores"].items()}
         arrays = {
-            name: np.array(fields[name], float if name == "scores" else int)
-            for name in ("predicted", "scores", "kept")
+            name: np.array(fields[name], float if name == "scores" else int) for name in ("predicted", "scores", "kept")
         }
         return cls(**fields | arrays)

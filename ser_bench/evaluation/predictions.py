@@ -28,4 +28,4 @@ class Predictions:
 
     def detector_hits(self) -> Array:
         """For each row and class, whether that class's detector was right."""
-        return self.detected == np.eye(len(self.classes), dtype=int)[self.label]
+        return np.asarray(self.detected) == np.eye(len(self.classes), dtype=int)[self.label]

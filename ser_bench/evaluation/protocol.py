@@ -16,9 +16,7 @@ _SPLITS = {
 
 def protocol_of(recipe: Recipe, folds: int, by_speaker: bool) -> dict[str, Any]:
     evaluation = recipe.evaluation
-    test_audio = any(
-        getattr(spec.cls, "uses_test_audio", False) for plan in recipe.plans for spec in plan.walk()
-    )
+    test_audio = any(getattr(spec.cls, "uses_test_audio", False) for plan in recipe.plans for spec in plan.walk())
     words = [_SPLITS[evaluation.split]]
     if evaluation.split == "holdout":
         shares = (1 - evaluation.test - evaluation.validation, evaluation.validation, evaluation.test)
@@ -44,7 +42,5 @@ def protocol_of(recipe: Recipe, folds: int, by_speaker: bool) -> dict[str, Any]:
         "leaky": evaluation.fit_on == "all" or evaluation.split == "resubstitution",
         "uses_test_audio": test_audio,
         "marks": warnings,
-        "description": "; ".join(
-            [", ".join(words + [text for text, applies in notes.items() if applies]), *warnings]
-        ),
+        "description": "; ".join([", ".join(words + [text for text, applies in notes.items() if applies]), *warnings]),
     }

@@ -36,6 +36,7 @@ class Rows:
     copies: Array  # 0 for an original
     by_speaker: bool
     leaky: bool
+    shuffled: bool
 
     @classmethod
     def of(
@@ -62,6 +63,7 @@ class Rows:
             copies=np.repeat(np.arange(copies + 1), len(clips)),
             by_speaker=apart and all(speakers),
             leaky=evaluation.fit_on == "all",
+            shuffled=evaluation.shuffle_labels,
         )
 
     def groups(self, train: Array) -> Array:
@@ -95,9 +97,7 @@ def outer_folds(clips: Sequence[Clip], rows: Rows, classes: list[str], evaluatio
     for seed in range(evaluation.seed, evaluation.seed + evaluation.repeats):
         for name, roles in _roles(clips, rows.y[:count], twins, classes, evaluation, seed):
             folds.append(
-                rows.fold(
-                    name or str(len(folds) + 1), seed, everything, np.resize(roles, len(everything)), scatter
-                )
+                rows.fold(name or str(len(folds) + 1), seed, everything, np.resize(roles, len(everything)), scatter)
             )
     for fold in folds:
         _check(fold, rows, classes, evaluation)
@@ -109,9 +109,7 @@ def inner_folds(rows: Rows, fold: Fold, count: int) -> list[Fold]:
     if len(fold.validation):
         return [Fold("1", fold.seed, fold.train, fold.validation[:0], fold.validation)]
     dealt = deal(rows.y[fold.train], rows.groups(fold.train), count, fold.seed)
-    folds = [
-        rows.fold(str(k), fold.seed, fold.train, np.where(dealt == k, TEST, TRAIN)) for k in np.unique(dealt)
-    ]
+    folds = [rows.fold(str(k), fold.seed, fold.train, np.where(dealt == k, TEST, TRAIN)) for k in np.unique(dealt)]
     return [inner for inner in folds if len(inner.test)]
 
 
@@ -125,17 +123,13 @@ def _roles(
         count = int(str(evaluation.folds))
         _need_clips(y, classes, count, f"{count} folds. Lower evaluation.folds")
         dealt = np.zeros(len(y), dtype=int)
-        splitter = StratifiedKFold(
-            count, shuffle=evaluation.shuffle, random_state=seed if evaluation.shuffle else None
-        )
+        splitter = StratifiedKFold(count, shuffle=evaluation.shuffle, random_state=seed if evaluation.shuffle else None)
         for k, (_, test) in enumerate(splitter.split(y, y)):
             dealt[test] = k
         yield from (("", TEST * (dealt[twins] == k)) for k in np.unique(dealt[twins]))
     elif evaluation.split == "speaker":
         speakers = [clip.speaker for clip in clips]
-        yield from (
-            ("", TEST * np.isin(speakers, tested)) for tested in _speaker_lists(clips, evaluation, seed)
-        )
+        yield from (("", TEST * np.isin(speakers, tested)) for tested in _speaker_lists(clips, evaluation, seed))
     else:
         values = [clip.corpus if evaluation.split == "corpus" else clip.fold for clip in clips]
         if lacking := [clip.file for clip, value in zip(clips, values) if not value]:
@@ -188,9 +182,7 @@ def _speaker_lists(clips: Sequence[Clip], evaluation: Evaluation, seed: int) -> 
         ]
         listed = [name for fold in lists for name in fold]
         if not lists or not all(lists) or len(set(listed)) < len(listed):
-            raise InputError(
-                "evaluation.folds: every fold needs a speaker, and a speaker can be in one fold only."
-            )
+            raise InputError("evaluation.folds: every fold needs a speaker, and a speaker can be in one fold only.")
         return lists
     if evaluation.folds == "all" or evaluation.folds >= len(speakers):
         return [[speaker] for speaker in speakers]
@@ -200,17 +192,13 @@ def _speaker_lists(clips: Sequence[Clip], evaluation: Evaluation, seed: int) -> 
 
 def _need_clips(y: Array, classes: list[str], least: int, purpose: str) -> None:
     if small := [f'"{name}" ({count})' for name, count in zip(classes, np.bincount(y)) if count < least]:
-        raise InputError(
-            f"Too few clips have the label {some(small)} for {purpose}, or leave it out with labels.drop."
-        )
+        raise InputError(f"Too few clips have the label {some(small)} for {purpose}, or leave it out with labels.drop.")
 
 
 def _check(fold: Fold, rows: Rows, classes: list[str], evaluation: Evaluation) -> None:
     if not len(fold.test):
         raise InputError(f'Fold {fold.name} has no clips to test. With split: column, mark some as "test".')
-    if missing := [
-        f'"{classes[label]}"' for label in np.setdiff1d(np.arange(len(classes)), rows.y[fold.train])
-    ]:
+    if missing := [f'"{classes[label]}"' for label in np.setdiff1d(np.arange(len(classes)), rows.y[fold.train])]:
         mend = "Set labels: shared" if evaluation.split == "corpus" else "Choose another split or other folds"
         tested = f" ({some(np.unique(rows.speakers[fold.test]), 3)})" if evaluation.split == "speaker" else ""
         raise InputError(

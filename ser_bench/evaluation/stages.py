@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.base import OneToOneFeatureMixin
 
 from ser_bench.arrays import Array
-from ser_bench.errors import InputError, SerbenchError
+from ser_bench.errors import SerbenchError
 from ser_bench.recipe.model import Spec
 from ser_bench.recipe.registry import is_own
 from ser_bench.selectors import chain
@@ -105,13 +105,12 @@ class Stages:
                 self._expect(steps[:-1] + branch)
 
     def _step(self, before: Stage, spec: Spec) -> Stage:
-        require_features(before, spec)
+        if not before.train.shape[1]:  # an emptied branch of a union adds nothing
+            return replace(before, trace=replace(before.trace, counts=(*before.trace.counts, (spec.name, 0, 0, ""))))
         step, context = self.context.build(spec), self.context
         with failures_named(spec):
             train = chain.fit_transform(step, before.train, context.y, **context.extras(before))
-            held = (
-                chain.transform([step], before.held, context.held_speakers) if len(before.held) else train[:0]
-            )
+            held = chain.transform([step], before.held, context.held_speakers) if len(before.held) else train[:0]
         if not np.isfinite(train.sum() + held.sum()):
             raise SerbenchError(f"{spec.name} gave values that are not finite.")
         return Stage(train, held, _traced(before, step, spec.name, train.shape[1]), (*before.steps, step))
@@ -123,9 +122,7 @@ class Stages:
         counts, scores, curves = before.trace.counts, before.trace.scores, before.trace.curves
         for number, end in enumerate(ends, 1):
             own = end.trace.counts[len(before.trace.counts) :]
-            counts += tuple(
-                (name, n_in, n_out, f"{number}.{inner}".rstrip(".")) for name, n_in, n_out, inner in own
-            )
+            counts += tuple((name, n_in, n_out, f"{number}.{inner}".rstrip(".")) for name, n_in, n_out, inner in own)
             scores, curves = scores | end.trace.scores, curves + end.trace.curves[len(before.trace.curves) :]
         counts += (("union", before.train.shape[1], train.shape[1], ""),)
         unmixed = [end.trace.columns for end in ends if end.trace.columns is not None]
@@ -133,13 +130,6 @@ class Stages:
         kept = np.unique(np.concatenate([end.trace.kept for end in ends]))
         union = Union.of_fitted([list(end.steps[len(before.steps) :]) for end in ends])
         return Stage(train, held, Trace(columns, kept, counts, scores, curves), (*before.steps, union))
-
-
-def require_features(stage: Stage, spec: Spec) -> None:
-    if not stage.train.shape[1]:
-        raise InputError(
-            f"{stage.trace.counts[-1][0]} left no features for {spec.name}. Loosen it, or remove it."
-        )
 
 
 def curves_of(estimator: Any, name: str) -> tuple[dict[str, Any], ...]:

@@ -12,9 +12,7 @@ from ser_bench.evaluation.statistics import interval
 def summarize(p: Predictions, by_speaker: bool) -> dict[str, Any]:
     units, clips = p.units(by_speaker), int(p.units(False).max()) + 1
     counted = tallies(p.label, p.predicted, units, len(p.classes))
-    per_class = {
-        name: binary(p.label == k, p.predicted == k, p.scores[:, k]) for k, name in enumerate(p.classes)
-    }
+    per_class = {name: binary(p.label == k, p.predicted == k, p.scores[:, k]) for k, name in enumerate(p.classes)}
     intervals: dict[str, Any] = {name: interval(score, counted, clips) for name, score in HEADLINE.items()}
     summary: dict[str, Any] = {name: float(score(counted.sum(axis=1))) for name, score in HEADLINE.items()}
     summary |= {name: _mean(per_class, name) for name in ("precision", "specificity", "auc")}
@@ -59,8 +57,7 @@ def scores_by(p: Predictions, groups: Any) -> dict[str, dict[str, Any]]:
     counted = tallies(p.label, p.predicted, np.array([places[name] for name in groups]), len(p.classes))
     scores = {name: score(counted) for name, score in HEADLINE.items()}
     return {
-        str(group): {"n": int(counted[1, i].sum())}
-        | {name: float(values[i]) for name, values in scores.items()}
+        str(group): {"n": int(counted[1, i].sum())} | {name: float(values[i]) for name, values in scores.items()}
         for group, i in places.items()
     }
 

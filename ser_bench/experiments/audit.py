@@ -37,9 +37,7 @@ def audit(recipe: Source, set: Overrides = (), **where: Unpack[Keywords]) -> Any
 def audit_rows(recipe: Recipe) -> dict[str, Recipe]:
     own, paper = recipe.evaluation, recipe.paper
     claimed = paper.protocol is not None or paper.accuracy is not None or paper.uar is not None
-    published = load(
-        recipe, {f"evaluation.{key}": value for key, value in (paper.protocol or {}).items()}
-    ).evaluation
+    published = load(recipe, {f"evaluation.{key}": value for key, value in (paper.protocol or {}).items()}).evaluation
     common: dict[str, Any] = {"seed": own.seed, "task": own.task, "inner_folds": own.inner_folds}
     inside = replace(published, fit_on="train")
     if not claimed and own.split == "speaker":
@@ -62,8 +60,5 @@ def audit_rows(recipe: Recipe) -> dict[str, Recipe]:
 
 def _classifier_grids(tune: Any) -> list[dict[str, Any]]:
     grids = [tune] if isinstance(tune, dict) else tune or []
-    kept = (
-        {path: values for path, values in grid.items() if path.lower().startswith("classifier")}
-        for grid in grids
-    )
+    kept = ({path: values for path, values in grid.items() if path.lower().startswith("classifier")} for grid in grids)
     return [grid for grid in kept if grid]

@@ -34,11 +34,7 @@ def check(recipe: Source, set: Overrides = (), **where: Unpack[Keywords]) -> dic
     for clip, sound in good:
         twins[sound.digest].append(clip)
         speakers[clip.speaker][clip.label] += 1
-    spread = (
-        dict(zip(("shortest", "median", "longest"), np.quantile(seconds, [0, 0.5, 1]).tolist()))
-        if seconds
-        else {}
-    )
+    spread = dict(zip(("shortest", "median", "longest"), np.quantile(seconds, [0, 0.5, 1]).tolist())) if seconds else {}
     return {
         "name": loaded.name,
         "synthetic": any(dataset.name == "demo" for dataset in cells[0].datasets),
@@ -48,9 +44,7 @@ def check(recipe: Source, set: Overrides = (), **where: Unpack[Keywords]) -> dic
         "speakers": {speaker: dict(counts) for speaker, counts in sorted(speakers.items()) if speaker},
         "seconds": spread | {"total": sum(seconds)},
         "rates": dict(sorted(Counter(sound.rate for _, sound in good if sound.rate).items())),
-        "bad": {
-            clip.file: sound.problem for clip, sound in zip(corpus.clips, corpus.sounds) if sound.problem
-        },
+        "bad": {clip.file: sound.problem for clip, sound in zip(corpus.clips, corpus.sounds) if sound.problem},
         "silent": [clip.file for clip, sound in good if sound.silent],
         "duplicates": [
             {"files": [clip.file for clip in same], "labels": sorted({clip.label for clip in same})}

@@ -33,9 +33,7 @@ def compare(runs: Sequence[str | Path | Run | Study], metric: str = "uar") -> li
         if group is None:
             groups.append(group := {})
         group[name] = run
-    return [
-        {"group": number} | row for number, group in enumerate(groups, 1) for row in _ranked(group, metric)
-    ]
+    return [{"group": number} | row for number, group in enumerate(groups, 1) for row in _ranked(group, metric)]
 
 
 def _ends(group: dict[str, Run]) -> list[Run]:
@@ -59,16 +57,12 @@ def _named(opened: list[Run | Study]) -> dict[str, Run]:
 
 
 def _alike(a: Run, b: Run) -> bool:
-    protocols = [
-        {k: v for k, v in run.metrics["protocol"].items() if k not in _NOT_PROTOCOL} for run in (a, b)
-    ]
+    protocols = [{k: v for k, v in run.metrics["protocol"].items() if k not in _NOT_PROTOCOL} for run in (a, b)]
     if protocols[0] != protocols[1] or a.metrics["classes"] != b.metrics["classes"]:
         return False
     # Ready-made features have no audio to identify a clip by, so there its name and label do.
     heard = all(run.provenance["sample_rate"] for run in (a, b))
-    ours, theirs = (
-        {(c["file"], c["label"], c["audio"] if heard else "") for c in run.clips} for run in (a, b)
-    )
+    ours, theirs = ({(c["file"], c["label"], c["audio"] if heard else "") for c in run.clips} for run in (a, b))
     return len(ours & theirs) >= _LEAST_OVERLAP * max(len(ours), len(theirs))
 
 

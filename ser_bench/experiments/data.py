@@ -90,16 +90,12 @@ def listen(clips: list[Clip], extractors: Sequence[Spec], padded: bool, options:
 
 
 def features_of(recipe: Recipe, corpus: Corpus, options: Options) -> Features:
-    described = [
-        name for dataset in recipe.datasets for name in (dataset.settings.get("columns") or {}).values()
-    ]
+    described = [name for dataset in recipe.datasets for name in (dataset.settings.get("columns") or {}).values()]
     features = extract_all(
         corpus, recipe.extractors, recipe.audio, recipe.augment, options, skipping(recipe), described
     )
     if skipped := features.corpus.skipped:
-        options.progress.notice(
-            f"Skipped {len(skipped):,} bad clips: {some((f'{f} {why}' for f, why in skipped), 3)}."
-        )
+        options.progress.notice(f"Skipped {len(skipped):,} bad clips: {some((f'{f} {why}' for f, why in skipped), 3)}.")
     return features
 
 
@@ -120,7 +116,8 @@ def extract_all(
             options.progress.notice(
                 f"The clips have rates of {some(map(str, rates))} Hz. All are brought to {rates[0]} Hz."
             )
-    blocks, names, weights = [], [], {}
+    names: list[str] = []
+    blocks, weights = [], {}
     for spec in sorted(extractors, key=lambda spec: spec.name != "table"):  # quick to fail, so first
         if spec.name == "table":
             table, own = spec.build().rows(corpus.clips, described)
@@ -134,7 +131,8 @@ def extract_all(
         if spec.name == "table":
             corpus.without_bad(skip)
         blocks.append(block)
-        names += [name if name not in names else f"{name}_{len(blocks)}" for name in own] if names else own
+        taken = set(names)
+        names += [f"{name}_{len(blocks)}" if name in taken else name for name in own]
     values = blocks[0] if len(blocks) == 1 else np.concatenate(blocks, axis=2)
     good = [sound.problem is None for sound in corpus.sounds]
     corpus, values = corpus.without_bad(skip), values if all(good) else values[:, good]
@@ -146,7 +144,7 @@ def extract_all(
 def _not_finite(block: Array, names: list[str], source: str) -> list[str | None]:
     problems: list[str | None] = [None] * block.shape[1]
     for clip in np.flatnonzero(~np.isfinite(block.sum(axis=(0, 2), dtype=float))):
-        lacking = list(compress(names, ~np.isfinite(block[:, clip]).all(axis=0)))
+        lacking = [names[i] for i in np.flatnonzero(~np.isfinite(block[:, clip]).all(axis=0))]
         problems[clip] = f"has no finite value from {source}" + (
             f" for {some(lacking, 2)}" if len(lacking) < len(names) else ""
         )

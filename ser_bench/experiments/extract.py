@@ -61,15 +61,13 @@ def _arff(features: Features) -> bytes:
 
 def _npz(features: Features) -> bytes:
     file = io.BytesIO()
-    files, speakers, labels = (
-        np.array([getattr(clip, name) for clip in features.corpus.clips]) for name in _COLUMNS
-    )
+    files, speakers, labels = (np.array([getattr(clip, name) for clip in features.corpus.clips]) for name in _COLUMNS)
     np.savez(
         file,
         features=features.matrix,
         names=np.array(features.names),
-        file=files,
-        speaker=speakers,
-        label=labels,
+        files=files,
+        speakers=speakers,
+        labels=labels,
     )
     return file.getvalue()

@@ -57,9 +57,7 @@ def measured(recipes: Sequence[Recipe], options: Options) -> Iterator[list[Recor
     records: dict[int, Record] = {}
     stores: list[Store] = []
     surveyed = []
-    for same_clips in _grouped(
-        recipes, "dataset", "labels"
-    ):  # every fault that needs no features comes first
+    for same_clips in _grouped(recipes, "dataset", "labels"):  # every fault that needs no features comes first
         with log.timing("corpus"):
             corpus = survey(same_clips, options).without_bad(skipping(same_clips[0]))
             for same_folds in _grouped(same_clips, "evaluation"):
@@ -83,9 +81,7 @@ def measured(recipes: Sequence[Recipe], options: Options) -> Iterator[list[Recor
 def design(recipes: Sequence[Recipe], corpus: Corpus) -> tuple[list[str], Rows, list[Fold]]:
     """The classes, rows and folds of recipes that share their evaluation."""
     classes, recipe = classes_of(corpus.clips), recipes[0]
-    centred = any(
-        spec.name == "speaker_center" for each in recipes for plan in each.plans for spec in plan.walk()
-    )
+    centred = any(spec.name == "speaker_center" for each in recipes for plan in each.plans for spec in plan.walk())
     if centred and not all(clip.speaker for clip in corpus.clips):
         raise InputError(
             "speaker_center needs a speaker for every clip. Add a speaker column or a dataset.speaker pattern."
@@ -111,9 +107,7 @@ def _evaluate(
         targets += [(rows.y == label).astype(int) for label in range(len(classes))]
     problems = [Problem(features.matrix, replace(rows, y=y), evaluation.inner_folds) for y in targets]
     if stores is not None:
-        code = sorted(
-            {str(code_identity(spec)) for recipe in group for plan in recipe.plans for spec in plan.walk()}
-        )
+        code = sorted({str(code_identity(spec)) for recipe in group for plan in recipe.plans for spec in plan.walk()})
         content = sha256(np.ascontiguousarray(features.matrix).data).hexdigest()
         split = [[part.tolist() for part in (fold.train, fold.validation, fold.test)] for fold in folds]
         shared = fingerprint(
@@ -126,8 +120,7 @@ def _evaluate(
         )
         keys = (fingerprint(shared, rows.speakers.tolist(), y.tolist()) for y in targets)
         problems = [
-            replace(p, checkpoints=Store(options.cache / "checkpoints" / key))
-            for p, key in zip(problems, keys)
+            replace(p, checkpoints=Store(options.cache / "checkpoints" / key)) for p, key in zip(problems, keys)
         ]
         stores += [problem.checkpoints for problem in problems if problem.checkpoints]
     with log.timing("folds"):
@@ -147,9 +140,7 @@ def _evaluate(
         protocol = protocol_of(recipe, len(folds), rows.by_speaker)
         by_fold = {fold.name: outcome for fold, outcome in zip(folds, own[0])}
         records.append(
-            Record(
-                recipe, protocol, corpus.clips, corpus.digests, features.names, predictions, by_fold, facts
-            )
+            Record(recipe, protocol, corpus.clips, corpus.digests, features.names, predictions, by_fold, facts)
         )
     return records
 
@@ -163,18 +154,14 @@ def _predictions(
     scores = [np.concatenate([outcome.scores for outcome in by_fold]) for by_fold in outcomes]
     return Predictions(
         classes=classes,
-        file=np.array(
-            [f"{name}#copy={copy}" if copy else name for name, copy in zip(names, rows.copies[tested])]
-        ),
+        file=np.array([f"{name}#copy={copy}" if copy else name for name, copy in zip(names, rows.copies[tested])]),
         speaker=rows.speakers[tested],
         fold=np.repeat([fold.name for fold in folds], [len(fold.test) for fold in folds]),
         label=rows.y[tested],
         predicted=answers[0],
         scores=_as_stored(scores[0]),
         detected=np.column_stack(answers[1:]) if answers[1:] else None,
-        detector_scores=_as_stored(np.column_stack([both[:, 1] for both in scores[1:]]))
-        if scores[1:]
-        else None,
+        detector_scores=_as_stored(np.column_stack([both[:, 1] for both in scores[1:]])) if scores[1:] else None,
     )
 
 

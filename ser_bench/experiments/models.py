@@ -40,9 +40,7 @@ def train(
     if loaded.cells:
         raise InputError("A model is one method. Remove `sweep`, use `tune`, or train a cell's recipe.yaml.")
     if any(tables) and len(tables) > 1:
-        raise InputError(
-            "A model takes audio or one feature table. Join the features first, with `serbench extract`."
-        )
+        raise InputError("A model takes audio or one feature table. Join the features first, with `serbench extract`.")
     refuse_to_replace(path, force)
     features = features_of(loaded, survey([loaded], options).without_bad(skipping(loaded)), options)
     corpus, evaluation = features.corpus, replace(loaded.evaluation, fit_on="train")
@@ -55,9 +53,7 @@ def train(
     options.progress.update("Fitting", 0, 1)
     with single_threaded(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         ((plan, _),) = tune(problem, fold, [loaded.plans])
-        ((steps, classifier),) = fit_plans(
-            problem, fold, [plan], lambda _, stage, fitted: (list(stage.steps), fitted)
-        )
+        ((steps, classifier),) = fit_plans(problem, fold, [plan], lambda _, stage, fitted: (list(stage.steps), fitted))
     options.progress.update("Fitting", 1, 1)
     audio = replace(loaded.audio, rate=features.rate)
     extractors = () if any(tables) else loaded.extractors
@@ -101,17 +97,13 @@ def _from_audio(model: Model, paths: list[Path], options: Options) -> tuple[list
         raise InputError(f"No audio files are under {some(map(str, paths))}.")
     clips = [Clip(str(file), file.absolute(), "") for file in files]
     corpus = listen(clips, model.extractors, bool(model.audio.length), options).without_bad()
-    if narrow := [
-        c.file for c, sound in zip(clips, corpus.sounds) if sound.rate < min(model.audio.rate or 0, 16_000)
-    ]:
+    if narrow := [c.file for c, sound in zip(clips, corpus.sounds) if sound.rate < min(model.audio.rate or 0, 16_000)]:
         options.progress.notice(
             f"{some(narrow, 3)}: a lower rate than the model's {model.audio.rate} Hz, so less reliable."
         )
     features = extract_all(corpus, model.extractors, model.audio, (), options)
     if features.weights != model.weights:
-        raise InputError(
-            f"The model was trained on the weights {model.weights}, and these are {features.weights}."
-        )
+        raise InputError(f"The model was trained on the weights {model.weights}, and these are {features.weights}.")
     return [clip.file for clip in clips], features.matrix
 
 

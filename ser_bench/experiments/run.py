@@ -20,6 +20,4 @@ def run(recipe: Source, set: Overrides = (), **where: Unpack[Keywords]) -> Any:
         with measured([loaded], options) as (record,):
             return open_run(write_run(record, options.out))
     with measured([cell for _, cell in loaded.cells], options) as records:
-        return open_run(
-            write_study("sweep", loaded, [values for values, _ in loaded.cells], records, options)
-        )
+        return open_run(write_study("sweep", loaded, [values for values, _ in loaded.cells], records, options))

@@ -30,9 +30,7 @@ class Verdict:
         return not self.failures
 
 
-def verify(
-    folder: str | Path, set: Overrides = (), tolerance: float = TOLERANCE, **where: Unpack[Keywords]
-) -> Verdict:
+def verify(folder: str | Path, set: Overrides = (), tolerance: float = TOLERANCE, **where: Unpack[Keywords]) -> Verdict:
     """Rerun a run, sweep or audit from its recipe.yaml. Nothing is written.
 
     `tolerance` bounds the change in each score, the share of predictions that may differ, and the
@@ -56,9 +54,7 @@ def verify(
         before, after = stored.provenance, fresh.provenance
         for section in ("versions", "weights", "hardware"):
             changed = [
-                f"{k} {v} -> {after[section].get(k)}"
-                for k, v in before[section].items()
-                if after[section].get(k) != v
+                f"{k} {v} -> {after[section].get(k)}" for k, v in before[section].items() if after[section].get(k) != v
             ]
             if changed:
                 verdict.notes.append(f"{section}: {', '.join(changed)}")
@@ -90,9 +86,7 @@ def _changes(stored: Run, fresh: Run, tolerance: float) -> Iterator[tuple[bool, 
         if files:
             yield True, f"data: {what} clips: {some(sorted(files))}"
     for column in ("label", "speaker", "audio"):
-        if files := {
-            file for file in before.keys() & after.keys() if before[file][column] != after[file][column]
-        }:
+        if files := {file for file in before.keys() & after.keys() if before[file][column] != after[file][column]}:
             yield True, f"data: the {column} has changed for {some(sorted(files))}"
 
     if checksum(stored.predictions) != stored.provenance["predictions_checksum"]:
@@ -104,10 +98,10 @@ def _changes(stored: Run, fresh: Run, tolerance: float) -> Iterator[tuple[bool, 
     yield from _scores(stored.metrics, fresh.metrics, tolerance)
     old, new = _answers(stored), _answers(fresh)
     if moved := sorted(key for key in old.keys() | new.keys() if old.get(key) != new.get(key)):
-        files = some(dict.fromkeys(file for file, _ in moved))
+        names = some(dict.fromkeys(file for file, _ in moved))
         yield (
             len(moved) > tolerance * len(old),
-            f"predictions: {len(moved)} of {len(old)} differ in label or fold: {files}",
+            f"predictions: {len(moved)} of {len(old)} differ in label or fold: {names}",
         )
 
     counts = [
@@ -133,7 +127,4 @@ def _scores(before: dict, after: dict, tolerance: float) -> Iterator[tuple[bool,
 def _answers(stored: Run) -> dict[tuple[str, str], tuple[object, ...]]:
     p = stored.predictions
     detected = [()] * len(p.file) if p.detected is None else p.detected.tolist()
-    return {
-        (file, fold): (p.classes[k], *more)
-        for file, fold, k, more in zip(p.file, p.fold, p.predicted, detected)
-    }
+    return {(file, fold): (p.classes[k], *more) for file, fold, k, more in zip(p.file, p.fold, p.predicted, detected)}

@@ -80,9 +80,7 @@ def _rows(job: _Job, clips: dict[str, Clip], options: Options) -> dict[str, Arra
         stage = f"Extracting {job.extractor.name}" + (f", copy {job.copy}" if job.copy else "")
         processes = any(spec.holds_gil for spec in (job.extractor, *job.augmentations))
         sizes = list(map(len, batches))
-        rows.update(
-            chain(*spread(partial(_extract, job), batches, options, stage, sizes=sizes, processes=processes))
-        )
+        rows.update(chain(*spread(partial(_extract, job), batches, options, stage, sizes=sizes, processes=processes)))
     return rows
 
 
@@ -95,9 +93,7 @@ def _extract(job: _Job, batch: Sequence[tuple[str, Clip]]) -> list[tuple[str, Ar
             target = getattr(extractor, "fixed_rate", None) or rate
             samples = resample(samples, rate, target)
             if (short := int(getattr(extractor, "min_seconds", 0) * target) - len(samples)) > 0:
-                samples = np.pad(
-                    samples, (0, short)
-                )  # only a shortened copy: short originals are refused earlier
+                samples = np.pad(samples, (0, short))  # only a shortened copy: short originals are refused earlier
             row = np.asarray(extractor.extract(samples, target), dtype="<f4").ravel()
         except BadClipError as error:
             raise InputError(f"{clip.path} {error}.") from error

@@ -89,8 +89,6 @@ def _lean_config(name: str) -> str:
     joined = re.search(r"\[\w*funcconcat:cVectorConcat\]\s*reader\.dmLevel\s*=\s*(\S+)", text)
     text = re.sub(r"(?m)^instance\[\w*(lld|lldde|func)concat\].*$|^\\\{\\cm\[sink.*$", "", text)
     text = re.sub(r"(?m)^\[\w*(lld|lldde|func)concat:cVectorConcat\]\n(\w.*\n)+", "", text)
-    text = re.sub(
-        r"(?m)^\\\{(?!\\cm)", lambda _: f"\\{{{path.parent}/", text
-    )  # includes are relative to the file
+    text = re.sub(r"(?m)^\\\{(?!\\cm)", lambda _: f"\\{{{path.parent}/", text)  # includes are relative to the file
     sink = "[componentInstances:cComponentManager]\ninstance[values].type=cHtkSink\n[values:cHtkSink]\n"
     return f"{text}\n{sink}reader.dmLevel={joined[1] if joined else 'func'}\n"

@@ -18,9 +18,7 @@ _loading = threading.Lock()
 @component
 class Pretrained(Extractor):
     model: str = setting("", "A name on Hugging Face, or a local folder.")
-    revision: str | None = setting(
-        None, "A branch, tag or commit. By default, the copy that is already downloaded."
-    )
+    revision: str | None = setting(None, "A branch, tag or commit. By default, the copy that is already downloaded.")
     device: Literal["auto", "cpu", "cuda"] = setting("auto", "`auto` uses CUDA where there is one.")
 
     requires: ClassVar = ("torch", "transformers")
@@ -63,9 +61,7 @@ def weights_folder(model: str, revision: str | None) -> Path:
 
     try:
         for name in _WEIGHTS[::2]:  # a downloaded model needs no network
-            found = (
-                hub.try_to_load_from_cache(model, file, revision=revision) for file in (name, "config.json")
-            )
+            found = (hub.try_to_load_from_cache(model, file, revision=revision) for file in (name, "config.json"))
             weights, config = found
             if isinstance(weights, str) and isinstance(config, str):
                 return Path(weights).parent

@@ -49,9 +49,7 @@ class SdStats(Extractor):
             *(f"haar{i + 1}" for i in range(_HAAR_LEVELS)),
         ]
         tracks += [
-            f"{family}{i}"
-            for family in ("gtcc", "mfcc", "gtcc_delta", "mfcc_delta")
-            for i in range(self.cepstra)
+            f"{family}{i}" for family in ("gtcc", "mfcc", "gtcc_delta", "mfcc_delta") for i in range(self.cepstra)
         ]
         statistics = ["mean", "sd", *(f"{side}_{k}sd" for side in ("below", "above") for k in DEGREES)]
         return [f"{track}_{statistic}" for track in tracks for statistic in statistics]

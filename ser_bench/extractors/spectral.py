@@ -33,9 +33,7 @@ class Spectral(Extractor):
         rms = np.sqrt(np.einsum("ij,ij->i", framed, framed) / N_FFT)
         centroid = magnitude @ np.fft.rfftfreq(N_FFT, 1 / RATE) / np.maximum(magnitude.sum(axis=1), 1e-37)
         tracks = _crossing_rate(samples), chroma(power), cepstra(mel, self.mfcc), rms, mel, centroid
-        return np.hstack(
-            [track.mean(axis=0, dtype=float) for track in (*tracks, tonnetz(samples, magnitude))]
-        )
+        return np.hstack([track.mean(axis=0, dtype=float) for track in (*tracks, tonnetz(samples, magnitude))])
 
 
 def _crossing_rate(samples: Array) -> Array:

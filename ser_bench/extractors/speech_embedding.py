@@ -33,12 +33,7 @@ class SpeechEmbedding(Pretrained):
 
     def names(self) -> list[str]:
         layers, width = self._shape()
-        return [
-            f"layer{layer}_{kind}{i}"
-            for layer in layers
-            for kind in self.pooling.split("_")
-            for i in range(width)
-        ]
+        return [f"layer{layer}_{kind}{i}" for layer in layers for kind in self.pooling.split("_") for i in range(width)]
 
     def extract(self, samples: Array, rate: int) -> Array:
         from ser_bench.networks.speech import SpeechEncoder
@@ -59,9 +54,5 @@ class SpeechEmbedding(Pretrained):
         count = 1 + (config.get("encoder_layers") or config["num_hidden_layers"])
         wanted = range(count) if self.layers == "all" else self.layers
         if not all(-count <= layer < count for layer in wanted):
-            raise InputError(
-                f"speech_embedding: {self.model} has layers 0 to {count - 1}, not {self.layers}."
-            )
-        return tuple(sorted({layer % count for layer in wanted})), config.get("d_model") or config[
-            "hidden_size"
-        ]
+            raise InputError(f"speech_embedding: {self.model} has layers 0 to {count - 1}, not {self.layers}.")
+        return tuple(sorted({layer % count for layer in wanted})), config.get("d_model") or config["hidden_size"]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from operator import itemgetter
 from pathlib import Path
 
@@ -34,7 +35,7 @@ class Row:
 class FeatureTable:
     """Ready-made features from a CSV or ARFF file, matched to clips by its `file` column.
 
-    Every column is a feature, except those that describe the clip (`label`, `speaker`, `fold` and so on).
+    Every column is a feature, except those of text and those that describe the clip (`label`, `speaker`, `fold`).
     """
 
     path: Path = setting(REQUIRED, "The table.")
@@ -52,30 +53,32 @@ class FeatureTable:
         if only:
             known = {name: i for i, name in enumerate(table.header)}
             places = [
-                known[name if name in known else choose(name, known, f"{self.path} has no column")]
-                for name in only
+                known[name if name in known else choose(name, known, f"{self.path} has no column")] for name in only
             ]
+        first = next(table.rows, None)
+        if first is None:
+            raise InputError(f"{self.path} has a header and no rows.")
+        remarks = [i for i in places if _is_text(first[1][i]) and not only]  # if they hold no number further down
+        places = sorted(set(places) - set(remarks)) if remarks else places
         if not places:
             raise InputError(f"{self.path} has no feature columns, only {some(table.header)}.")
         names, pick, numbers = [table.header[i] for i in places], itemgetter(*places, key), Numbers(table)
         rows = []
-        for line, cells in table.rows:
+        for line, cells in chain([first], table.rows):
+            for i in remarks:
+                if not _is_text(cells[i]) and cells[i].strip().lower() not in _MISSING:
+                    numbers.row(first[0], [first[1][i]], [table.header[i]])  # a column of numbers after all
             values: Sequence[str] = pick(cells)[:-1]
             try:
                 row = numbers.row(line, values, names)
             except InputError:
-                row = numbers.row(
-                    line, ["nan" if v.strip().lower() in _MISSING else v for v in values], names
-                )
+                row = numbers.row(line, ["nan" if v.strip().lower() in _MISSING else v for v in values], names)
             times = (
-                None if i is None else numbers.seconds(line, tidy(cells[i]), table.header[i])
-                for i in (start, end)
+                None if i is None else numbers.seconds(line, tidy(cells[i]), table.header[i]) for i in (start, end)
             )
             file = segment_name(tidy(cells[key]), *times)
             rows.append(Row(file, _parts(file), line, row.astype(np.float32)))
         numbers.finish()
-        if not rows:
-            raise InputError(f"{self.path} has a header and no rows.")
         return names, rows
 
     def rows(self, clips: Sequence[Clip], described_by: Sequence[str] = ()) -> tuple[Array, list[str]]:
@@ -102,22 +105,20 @@ class FeatureTable:
         parts = _parts(clip.file)
         longer = index.get(parts, [])
         shorter = [
-            row
-            for first in range(len(parts))
-            for row in index.get(parts[first:], [])
-            if row.parts == parts[first:]
+            row for first in range(len(parts)) for row in index.get(parts[first:], []) if row.parts == parts[first:]
         ]
         fitting = (
-            [row for row in longer if row.parts == parts]
-            or longer
-            or shorter
-            or index.get((parts[-1], "whole"), [])
+            [row for row in longer if row.parts == parts] or longer or shorter or index.get((parts[-1], "whole"), [])
         )
         if any(not np.array_equal(row.values, fitting[0].values, equal_nan=True) for row in fitting):
             raise InputError(
                 f"{self.path}: lines {some(str(row.line) for row in fitting)} all fit {clip.file}. Keep one."
             )
         return fitting[0] if fitting else None
+
+
+def _is_text(cell: str) -> bool:
+    return cell.strip().lower() not in {*_MISSING, "nan", "inf", "-inf"} and not any(map(str.isdigit, cell))
 
 
 def _parts(file: str) -> tuple[str, ...]:

@@ -28,9 +28,7 @@ def tonnetz(samples: Array, magnitude: Array) -> Array:
     """The tonal centroid of each frame (Harte, Sandler and Gasser, 2006), from a constant-Q chromagram."""
     filters, weights = _constant_q_filters(_tuning(magnitude, _PER_OCTAVE))
     octaves = []
-    for octave in range(
-        _OCTAVES
-    ):  # from the top: halving the rate lets one set of filters serve every octave
+    for octave in range(_OCTAVES):  # from the top: halving the rate lets one set of filters serve every octave
         if octave:
             samples = fix_length(resample(samples, 2, 1), 1, (len(samples) + 1) // 2)
         spectrum = scipy.fft.rfft(frames(samples, 2 * (filters.shape[1] - 1), HOP >> octave))
@@ -38,9 +36,7 @@ def tonnetz(samples: Array, magnitude: Array) -> Array:
     count = min(response.shape[1] for response in octaves)
     bins = sum(response[:, :count] * 2 ** (octave / 2) for octave, response in enumerate(octaves)) * weights
     classes = np.roll(bins, 1, axis=0).reshape(12, 3, -1).sum(axis=1).T  # three bins centred on each semitone
-    angles = np.outer(
-        np.arange(12), [7 * np.pi / 6, 3 * np.pi / 2, 2 * np.pi / 3]
-    )  # fifths, minor and major thirds
+    angles = np.outer(np.arange(12), [7 * np.pi / 6, 3 * np.pi / 2, 2 * np.pi / 3])  # fifths, minor and major thirds
     circles = (np.stack([np.sin(angles), np.cos(angles)], axis=2) * [[1], [1], [0.5]]).reshape(12, 6)
     return classes / np.maximum(classes.sum(axis=1, keepdims=True), _TINY) @ circles
 

@@ -15,9 +15,7 @@ from ser_bench.settings import component, setting
 class Vgg16(Pretrained):
     """The last pooling layer of a frozen ImageNet VGG16, on a 40-band log-mel picture of the clip."""
 
-    model: str = setting(
-        "timm/vgg16.tv_in1k", "A name on Hugging Face, or a local folder with `model.safetensors`."
-    )
+    model: str = setting("timm/vgg16.tv_in1k", "A name on Hugging Face, or a local folder with `model.safetensors`.")
     pooling: Literal["all", "time", "none"] = setting(
         "all",
         "Average the 7 x 7 map over both axes (512 features), over time (3,584), or not at all (25,088).",

@@ -13,9 +13,7 @@ class WaveletEntropy(Extractor):
     """Shannon entropy, in nats, of the energy within each node of the wavelet packet tree."""
 
     wavelet: str = setting("db1", "A discrete wavelet of PyWavelets.")
-    nodes: int = setting(
-        7, "Nodes, counted level by level from the root. 7 is two full levels.", ge=1, le=1023
-    )
+    nodes: int = setting(7, "Nodes, counted level by level from the root. 7 is two full levels.", ge=1, le=1023)
 
     libraries = ("pywavelets",)
 

@@ -18,18 +18,14 @@ def shapes(features: int, classes: int) -> list[tuple[int, ...]]:
 
 def block(values: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
     """Convolution of width 5, ReLU, and pooling of width 5 and stride 2, with Keras's "same" padding."""
-    values = functional.conv2d(values, weight, bias, padding=(0, 2)).contiguous(
-        memory_format=torch.channels_last
-    )
-    if values.shape[-1] % 2 == 0:  # "same" pads an even length by 1 and 2; ceil_mode supplies the second
-        padding = {"padding": (0, 1), "ceil_mode": True} if values.shape[-1] > 2 else {}
-        return functional.max_pool2d(values, (1, 5 if padding else 2), (1, 2), **padding).relu()
-    return functional.max_pool2d(values, (1, 5), (1, 2), (0, 2)).relu()
+    values = functional.conv2d(values, weight, bias, padding=(0, 2)).contiguous(memory_format=torch.channels_last)
+    if values.shape[-1] <= 2:
+        return values.amax(dim=-1, keepdim=True).relu()
+    odd = values.shape[-1] % 2  # "same" pads an odd length by 2 and 2, an even one by 1 and, through ceil_mode, 2
+    return functional.max_pool2d(values, (1, 5), (1, 2), (0, 1 + odd), ceil_mode=not odd).relu()
 
 
-def forward(
-    weights: Sequence[torch.Tensor], rows: torch.Tensor, random: torch.Generator | None
-) -> torch.Tensor:
+def forward(weights: Sequence[torch.Tensor], rows: torch.Tensor, random: torch.Generator | None) -> torch.Tensor:
     values = rows[:, None, None, :]  # as a picture of height 1, for the faster channels-last kernels
     for layer in range(len(FILTERS)):
         values = block(values, *weights[2 * layer : 2 * layer + 2])

@@ -18,16 +18,12 @@ class SpeechEncoder:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self.device, self.layers = device_named(device), layers
-        model = transformers.AutoModel.from_pretrained(
-            folder, dtype=torch.float32, trust_remote_code=False
-        ).eval()
+        model = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32, trust_remote_code=False).eval()
         self.whisper = model.config.model_type == "whisper"
-        del model.encoder.layers[max(layers) :]
+        del model.encoder.layers[max(*layers, 1) :]  # transformers records layer 0 as the first block's input
         self.model = (model.encoder if self.whisper else model).to(self.device)
         described = not self.whisper and (folder / "preprocessor_config.json").exists()
-        self.normalize = (
-            not described or transformers.Wav2Vec2FeatureExtractor.from_pretrained(folder).do_normalize
-        )
+        self.normalize = not described or transformers.Wav2Vec2FeatureExtractor.from_pretrained(folder).do_normalize
 
     def __call__(self, samples: Array) -> tuple[int, Array, Array, Array]:
         """The number of frames, and each wanted layer's mean, variance and maximum over them."""

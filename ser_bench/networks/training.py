@@ -57,17 +57,11 @@ def train(
     for weight in weights:
         weight.requires_grad_()
     inputs, targets = torch.tensor(X, dtype=torch.float32, device=device), torch.tensor(y, device=device)
-    costs = torch.tensor(
-        np.ones(y.max() + 1) if class_weights is None else class_weights, device=device
-    ).float()
-    generators = [
-        torch.Generator(device).manual_seed(int(random.integers(2**62))) for _ in range(schedule.shards)
-    ]
+    costs = torch.tensor(np.ones(y.max() + 1) if class_weights is None else class_weights, device=device).float()
+    generators = [torch.Generator(device).manual_seed(int(random.integers(2**62))) for _ in range(schedule.shards)]
     adam = _Adam(weights, schedule.learning_rate)
 
-    def gradients(
-        size: int, rows: torch.Tensor, generator: torch.Generator
-    ) -> tuple[Sequence[torch.Tensor], Array]:
+    def gradients(size: int, rows: torch.Tensor, generator: torch.Generator) -> tuple[Sequence[torch.Tensor], Array]:
         logits = forward(weights, inputs[rows], generator)
         loss = functional.cross_entropy(logits, targets[rows], costs, reduction="sum")
         tally = np.array([loss.item(), (logits.argmax(dim=1) == targets[rows]).sum().item()])
@@ -82,9 +76,7 @@ def train(
         for epoch in range(1, schedule.epochs + 1):
             tally = np.zeros(2)
             for batch in torch.tensor(random.permutation(len(y)), device=device).split(schedule.batch_size):
-                parts, tallies = zip(
-                    *each(partial(gradients, len(batch)), batch.chunk(schedule.shards), generators)
-                )
+                parts, tallies = zip(*each(partial(gradients, len(batch)), batch.chunk(schedule.shards), generators))
                 adam.step([sum(pieces[1:], pieces[0]) for pieces in zip(*parts)])
                 tally += sum(tallies)
             history.append({"epoch": epoch, "loss": tally[0] / len(y), "accuracy": tally[1] / len(y)})
@@ -133,8 +125,7 @@ class _Adam:
 
         # The fused step walks memory in order, so each gradient must be laid out as its weight is.
         laid = [
-            g if g.stride() == w.stride() else torch.empty_like(w).copy_(g)
-            for g, w in zip(gradients, self.weights)
+            g if g.stride() == w.stride() else torch.empty_like(w).copy_(g) for g, w in zip(gradients, self.weights)
         ]
         with torch.no_grad():
             adam(

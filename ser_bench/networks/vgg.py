@@ -20,20 +20,14 @@ class Vgg:
         try:
             with safe_open(folder / "model.safetensors", "pt") as file:
                 self.layers = {
-                    i: tuple(
-                        file.get_tensor(f"features.{i}.{part}").to(self.device) for part in ("weight", "bias")
-                    )
+                    i: tuple(file.get_tensor(f"features.{i}.{part}").to(self.device) for part in ("weight", "bias"))
                     for block in _BLOCKS
                     for i in block
                 }
         except Exception as error:
             raise InputError(f"{folder} has no model.safetensors with VGG16's weights: {error}") from error
-        self.layers = {
-            i: (w.contiguous(memory_format=torch.channels_last), b) for i, (w, b) in self.layers.items()
-        }
-        self.mean, self.sd = (
-            torch.tensor(values, device=self.device).view(1, 3, 1, 1) for values in (_MEAN, _SD)
-        )
+        self.layers = {i: (w.contiguous(memory_format=torch.channels_last), b) for i, (w, b) in self.layers.items()}
+        self.mean, self.sd = (torch.tensor(values, device=self.device).view(1, 3, 1, 1) for values in (_MEAN, _SD))
 
     def __call__(self, picture: Array) -> Array:
         """The 512 x 7 x 7 maps of a grey picture with values in 0..1."""

@@ -88,9 +88,7 @@ def spec(kind: str, node: Node, slot: str, folder: Path) -> Spec:
 
 def chain(kind: str, node: Node | None, slot: str, folder: Path) -> tuple[Spec, ...]:
     listed = node is not None and isinstance(node.value, list)
-    return tuple(
-        spec(kind, item, f"{slot}[{i}]" if listed else slot, folder) for i, item in enumerate(as_list(node))
-    )
+    return tuple(spec(kind, item, f"{slot}[{i}]" if listed else slot, folder) for i, item in enumerate(as_list(node)))
 
 
 def _settings(cls: type, node: Node, slot: str, owner: str, folder: Path) -> dict[str, Any]:
@@ -100,9 +98,7 @@ def _settings(cls: type, node: Node, slot: str, owner: str, folder: Path) -> dic
     for name, setting in declared.items():
         if name in given:
             with blame(given[name], slot):
-                values[name] = _convert(
-                    setting, given[name].plain(setting.type == dict[str, Any] | None), folder
-                )
+                values[name] = _convert(setting, given[name].plain(setting.type == dict[str, Any] | None), folder)
         elif setting.default is REQUIRED:
             raise node.error(f'{slot}: {owner} needs the setting "{name}". {setting.doc}')
         else:

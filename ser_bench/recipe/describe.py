@@ -74,8 +74,7 @@ def _entry(cls: type) -> dict[str, Any]:
 
 def _setting(declared: Setting) -> dict[str, Any]:
     when = [
-        f" Only with `{name}` {', '.join(str(v).lower() for v in values)}."
-        for name, values in declared.only_if.items()
+        f" Only with `{name}` {', '.join(str(v).lower() for v in values)}." for name, values in declared.only_if.items()
     ]
     default = {} if declared.default is REQUIRED else {"default": json.loads(json.dumps(declared.default))}
     return declared.adapter.json_schema() | {"description": declared.doc + "".join(when)} | default

@@ -94,9 +94,7 @@ def _with_sweep(root: Node, name: str, folder: Path) -> Recipe:
     sweep = entries.pop("sweep", None)
     total = max(grid.size(sweep, "sweep"), 1) * max(grid.size(entries.get("tune"), "tune"), 1)
     if total > limits.GRID_CELLS:
-        raise (sweep or entries["tune"]).error(
-            f"{total:,} combinations are past the limit of {limits.GRID_CELLS:,}."
-        )
+        raise (sweep or entries["tune"]).error(f"{total:,} combinations are past the limit of {limits.GRID_CELLS:,}.")
     root = replace(root, value=entries)
     recipe = _with_tune(root, name, folder)
     if sweep is None or not as_list(sweep):
@@ -150,14 +148,10 @@ def _plan(entries: dict[str, Node], folder: Path) -> Plan:
 def _recipe(root: Node, entries: dict[str, Node], name: str, folder: Path) -> Recipe:
     for key in REQUIRED_KEYS:
         if not as_list(entries.get(key)):
-            raise root.error(
-                f'the recipe names no {key}. Add "{key}: ..."; `serbench list` shows the choices.'
-            )
+            raise root.error(f'the recipe names no {key}. Add "{key}: ..."; `serbench list` shows the choices.')
     if "name" in entries:
         name = entries["name"].value
-        if not isinstance(name, str) or not re.fullmatch(
-            r'[^./\\:*?"<>|\x00-\x1f][^/\\:*?"<>|\x00-\x1f]{0,119}', name
-        ):
+        if not isinstance(name, str) or not re.fullmatch(r'[^./\\:*?"<>|\x00-\x1f][^/\\:*?"<>|\x00-\x1f]{0,119}', name):
             raise entries["name"].error(
                 'name becomes a folder: at most 120 characters, none of /\\:*?"<>|, no first dot.'
             )

@@ -41,9 +41,7 @@ class Spec:
         return json.dumps(self.plain(), sort_keys=True, default=str)
 
     def build(self) -> Any:
-        branches = (
-            {"branches": [[s.build() for s in branch] for branch in self.branches]} if self.branches else {}
-        )
+        branches = {"branches": [[s.build() for s in branch] for branch in self.branches]} if self.branches else {}
         return self.cls(**self.settings, **branches)
 
     def walk(self) -> list["Spec"]:
@@ -51,9 +49,7 @@ class Spec:
         return [self, *(inner for branch in self.branches for step in branch for inner in step.walk())]
 
     def plain(self) -> dict[str, Any]:
-        branches = (
-            {"branches": [[s.plain() for s in branch] for branch in self.branches]} if self.branches else {}
-        )
+        branches = {"branches": [[s.plain() for s in branch] for branch in self.branches]} if self.branches else {}
         return {"name": self.name, **_plain(self.settings), **branches}
 
 
@@ -68,9 +64,7 @@ class Audio:
         le=limits.SAMPLE_RATES[1],
     )
     trim: bool = setting(False, "Cut silence from both ends.")
-    trim_db: float = setting(
-        40.0, "Silence is this far below the loudest 25 ms.", gt=0, only_if={"trim": (True,)}
-    )
+    trim_db: float = setting(40.0, "Silence is this far below the loudest 25 ms.", gt=0, only_if={"trim": (True,)})
     normalize: Literal["none", "peak", "rms"] = setting("none", "Scale to a peak of 0.99, or an RMS of 0.05.")
     length: float | None = setting(
         None, "Cut or zero-pad the end to this many seconds.", ge=0.1, le=limits.CLIP_SECONDS
@@ -82,9 +76,7 @@ class Labels:
     """Which labels take part. Renaming comes first."""
 
     rename: dict[str, str] | None = setting(None, "New names, as `{calm: neutral}`.")
-    keep: Literal["all", "shared"] | list[str] = setting(
-        "all", "A list, or `shared` for those in every corpus."
-    )
+    keep: Literal["all", "shared"] | list[str] = setting("all", "A list, or `shared` for those in every corpus.")
     drop: list[str] | None = setting(None, "Labels to leave out.")
 
 
@@ -105,12 +97,8 @@ class Evaluation:
     shuffle: bool = setting(True, "Shuffle before dividing.", only_if={"split": ("speaker", "stratified")})
     seed: int = setting(0, "Seeds the split and every selector and classifier.", ge=0, lt=2**31)
     repeats: int = setting(1, "Repeat with seed + 1, seed + 2 and so on.", ge=1, le=1000, only_if=_RANDOM)
-    task: Literal["multiclass", "one_vs_rest"] = setting(
-        "multiclass", "`one_vs_rest` adds a detector for each label."
-    )
-    fit_on: Literal["train", "all"] = setting(
-        "train", "`all` augments and selects before the split. It is leaky."
-    )
+    task: Literal["multiclass", "one_vs_rest"] = setting("multiclass", "`one_vs_rest` adds a detector for each label.")
+    fit_on: Literal["train", "all"] = setting("train", "`all` augments and selects before the split. It is leaky.")
     inner_folds: int = setting(5, "Folds of the cross-validation that `tune` runs.", ge=2, le=100)
     shuffle_labels: bool = setting(False, "Permute the labels, as a control.")
 
@@ -120,9 +108,7 @@ class Evaluation:
         if self.test + self.validation >= 1:
             raise InputError("test and validation leave nothing to train on.")
         if self.repeats > 1 and not (self.shuffle and isinstance(self.folds, int)):
-            raise InputError(
-                "repeats has no effect on fixed folds. Give a number of folds, and shuffle them."
-            )
+            raise InputError("repeats has no effect on fixed folds. Give a number of folds, and shuffle them.")
 
 
 @component
@@ -132,9 +118,7 @@ class Paper:
     citation: str = setting("", "The reference.")
     accuracy: float | None = setting(None, "Claimed accuracy, as a fraction.", ge=0, le=1)
     uar: float | None = setting(None, "Claimed unweighted average recall, as a fraction.", ge=0, le=1)
-    protocol: dict[str, Any] | None = setting(
-        None, "The `evaluation` keys in which the paper differs, for `audit`."
-    )
+    protocol: dict[str, Any] | None = setting(None, "The `evaluation` keys in which the paper differs, for `audit`.")
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def from_yaml(text: str, source: str, numbered: bool = True) -> Node:
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark and numbered else ""
         hint = " Write paths with / or in single quotes." if "escape" in str(error.problem) else ""
-        hint += " Use spaces, not tabs." if "\\t" in str(error.problem) else ""
+        hint += " Indent with spaces, not tabs." if re.search(r"(?m)^ *\t", text) else ""
         raise InputError(f"{source}{line}: not valid YAML: {error.problem}.{hint}") from error
     except yaml.YAMLError as error:
         raise InputError(f"{source}: not valid YAML: {str(error).splitlines()[0]}.") from error
@@ -137,6 +137,4 @@ class _Composer:
         if depth > limits.RECIPE_DEPTH:
             raise InputError(f"{where}: nested deeper than the limit of {limits.RECIPE_DEPTH} levels.")
         if self.values > limits.RECIPE_VALUES:
-            raise InputError(
-                f"{where}: past the limit of {limits.RECIPE_VALUES:,} values, with aliases expanded."
-            )
+            raise InputError(f"{where}: past the limit of {limits.RECIPE_VALUES:,} values, with aliases expanded.")

@@ -49,16 +49,12 @@ def _put_in_list(node: Node, step: str, rest: list[str], value: Node, slot: str)
     if not step.isdigit():
         places = _find(node, step)
         if len(places) > 1:
-            raise value.error(
-                f'{slot} has {len(places)} of "{step}". Use a position, as {slot}.{".".join(places[0])}.'
-            )
+            raise value.error(f'{slot} has {len(places)} of "{step}". Use a position, as {slot}.{".".join(places[0])}.')
         if not places:
             raise value.error(f'{slot} has no "{step}". {suggest(step, [name for name, _ in _named(node)])}')
         return _put(node, [*places[0], *rest], value, slot)
     if int(step) >= len(node.value):
-        raise value.error(
-            f"{slot} has {len(node.value)} entries, counted from 0, so there is no entry {step}."
-        )
+        raise value.error(f"{slot} has {len(node.value)} entries, counted from 0, so there is no entry {step}.")
     items = list(node.value)
     items[int(step)] = _put(items[int(step)], rest, value, "")
     return replace(node, value=items)
@@ -66,9 +62,7 @@ def _put_in_list(node: Node, step: str, rest: list[str], value: Node, slot: str)
 
 def _name(node: Node) -> str:
     if isinstance(node.value, dict):
-        return next(
-            (str(item.value).lower() for key, item in node.value.items() if key.lower() == "name"), ""
-        )
+        return next((str(item.value).lower() for key, item in node.value.items() if key.lower() == "name"), "")
     return str(node.value).lower()
 
 
@@ -76,9 +70,7 @@ def _named(node: Node) -> list[tuple[str, list[str]]]:
     """Each component in a list, with its path. A user's class goes by its last name."""
     if isinstance(node.value, list):
         return [(name, [str(i), *path]) for i, item in enumerate(node.value) for name, path in _named(item)]
-    inner = (
-        _named(node.value["branches"]) if isinstance(node.value, dict) and "branches" in node.value else []
-    )
+    inner = _named(node.value["branches"]) if isinstance(node.value, dict) and "branches" in node.value else []
     return [(_name(node).rpartition(".")[2], []), *((name, ["branches", *path]) for name, path in inner)]
 
 

@@ -96,9 +96,7 @@ def resolve(kind: str, name: str, beside: Path | None = None) -> type:
     if not is_own(name):
         module, _, attribute = REGISTRY[kind][name].rpartition(".")
         return getattr(import_module(f"ser_bench.{module}"), attribute)
-    sys.path += [
-        folder for folder in {str(beside or os.getcwd()): 0, os.getcwd(): 0} if folder not in sys.path
-    ]
+    sys.path += [folder for folder in {str(beside or os.getcwd()): 0, os.getcwd(): 0} if folder not in sys.path]
     module, _, attribute = name.rpartition(".")
     try:
         cls = getattr(import_module(module), attribute)
@@ -114,9 +112,7 @@ def resolve(kind: str, name: str, beside: Path | None = None) -> type:
 def require_libraries(name: str, cls: type) -> None:
     """Refuse a component whose optional libraries, named in its `requires`, are missing."""
     if missing := [library for library in getattr(cls, "requires", ()) if find_spec(library) is None]:
-        raise InputError(
-            f'{name} needs {" and ".join(missing)}. In a clone of serbench, run: pip install ".[deep]"'
-        )
+        raise InputError(f'{name} needs {" and ".join(missing)}. In a clone of serbench, run: pip install ".[deep]"')
 
 
 def exported(kind: str, class_name: str) -> type:

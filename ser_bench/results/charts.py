@@ -24,18 +24,12 @@ def audit_chart(summary: dict[str, Any]) -> bytes:
         score, low, high = (100 * value for value in score_of(cell, metric))
         leaky, control = cell["protocol"]["leaky"], cell["protocol"]["shuffle_labels"]
         spread = [[max(score - low, 0)], [max(high - score, 0)]]
-        axes.errorbar(
-            score, place, xerr=spread, fmt="o", capsize=3, color=RED if leaky else GREY if control else BLUE
-        )
-        axes.annotate(
-            f"{score:.1f}", (score, place), (0, 7), textcoords="offset points", ha="center", fontsize=9
-        )
+        axes.errorbar(score, place, xerr=spread, fmt="o", capsize=3, color=RED if leaky else GREY if control else BLUE)
+        axes.annotate(f"{score:.1f}", (score, place), (0, 7), textcoords="offset points", ha="center", fontsize=9)
         labels.append(cell["values"]["row"] + " (leaky)" * leaky)
     for name, level, style in (("chance", chance(cells[0], metric), ":"), ("the paper's claim", claim, "--")):
         if level is not None:
-            axes.axvline(
-                100 * level, color="black", linestyle=style, linewidth=1, label=f"{name}: {100 * level:.1f}"
-            )
+            axes.axvline(100 * level, color="black", linestyle=style, linewidth=1, label=f"{name}: {100 * level:.1f}")
     axes.set(yticks=range(len(cells)), yticklabels=labels, ylim=(len(cells) - 0.5, -0.8), xlim=(0, 101))
     axes.set_xlabel(f"{TITLES[metric]}, %, with 95% intervals")
     axes.spines[["top", "right"]].set_visible(False)

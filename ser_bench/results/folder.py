@@ -68,6 +68,7 @@ def write_study(
         for done, (cell, record) in enumerate(zip(cells, records), 1):
             yield from ((f"{cell['folder']}/{name}", content) for name, content in _run_files(record).items())
             options.progress.update("Writing", done, len(cells))
+        picture: bytes | None
         if kind == "audit":
             from ser_bench.results.charts import audit_chart
 
@@ -88,9 +89,7 @@ def write_study(
 def _run_files(record: Record) -> Files:
     p, outcomes, recipe = record.predictions, record.outcomes, _yaml(record.recipe)
     matrix = confusion(p.label, p.predicted, len(p.classes))
-    clips = (
-        (c.file, c.speaker, c.gender, c.label, digest[:12]) for c, digest in zip(record.clips, record.digests)
-    )
+    clips = ((c.file, c.speaker, c.gender, c.label, digest[:12]) for c, digest in zip(record.clips, record.digests))
     counts = ((fold, *row) for fold, outcome in outcomes.items() for row in outcome.counts)
     files: Files = {
         "metrics.json": _json(record.metrics),
@@ -99,9 +98,7 @@ def _run_files(record: Record) -> Files:
         "confusion.csv": csv_text(
             ["label", *p.classes], ([name, *row] for name, row in zip(p.classes, matrix.tolist()))
         ),
-        "confusion.png": heat.confusion_map(
-            matrix, p.classes, record.recipe.name, record.protocol["description"]
-        ),
+        "confusion.png": heat.confusion_map(matrix, p.classes, record.recipe.name, record.protocol["description"]),
         "feature_counts.csv": csv_text(["fold", "step", "features_in", "features_out", "branch"], counts),
         "selected_features.csv": csv_text(
             ["feature", "share"], zip(record.feature_names, record.kept_shares.round(4).tolist())
@@ -134,9 +131,7 @@ def _publish(parent: Path, files: Iterable[tuple[str, str | bytes]]) -> Path:
     with staged(parent.parent) as work:
         for name, content in files:
             (work / name).parent.mkdir(parents=True, exist_ok=True)
-            (work / name).write_bytes(
-                content.encode(errors="replace") if isinstance(content, str) else content
-            )
+            (work / name).write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
         parent.mkdir(exist_ok=True)
         stamp = datetime.now(UTC).strftime("%Y%m%dT%H%M%SZ")
         names = (parent / (stamp if attempt == 1 else f"{stamp}-{attempt}") for attempt in count(1))

@@ -43,9 +43,7 @@ def sweep_map(summary: dict[str, Any]) -> bytes | None:
     cells, metric = summary["cells"], sweep_metric(summary["cells"])
     levels = {axis: [cell["values"].get(axis) for cell in cells] for axis in cells[0]["values"]}
     axes = [
-        axis
-        for axis, values in levels.items()
-        if all(type(v) in (int, float) for v in values) and len(set(values)) > 1
+        axis for axis, values in levels.items() if all(type(v) in (int, float) for v in values) and len(set(values)) > 1
     ][:2]
     if len(axes) < 2:
         return None
@@ -53,19 +51,13 @@ def sweep_map(summary: dict[str, Any]) -> bytes | None:
     scores = [score_of(cell, metric)[0] for cell in cells]
     panels: dict[tuple[str, str], Array] = {}
     for cell, score in zip(cells, scores):
-        others = ", ".join(
-            f"{path}={show(value)}" for path, value in cell["values"].items() if path not in axes
-        )
-        panel = panels.setdefault(
-            (others, cell["protocol"]["description"]), np.full((len(rows), len(columns)), np.nan)
-        )
+        others = ", ".join(f"{path}={show(value)}" for path, value in cell["values"].items() if path not in axes)
+        panel = panels.setdefault((others, cell["protocol"]["description"]), np.full((len(rows), len(columns)), np.nan))
         panel[rows.index(cell["values"][axes[0]]), columns.index(cell["values"][axes[1]])] = score
     labels = [f"{value:g}" for value in rows], [f"{value:g}" for value in columns]
     title = f"{summary['name']}: {TITLES[metric]} on the test clips, %"
     shown = list(panels.items())[:_MOST_PANELS]
-    return _png(
-        [_grid(v, (min(scores), max(scores)), *labels, axes, [title, *notes], digits=1) for notes, v in shown]
-    )
+    return _png([_grid(v, (min(scores), max(scores)), *labels, axes, [title, *notes], digits=1) for notes, v in shown])
 
 
 def _grid(
@@ -79,9 +71,7 @@ def _grid(
 ) -> Image.Image:
     size = max(16, min(56, 1600 // max(values.shape)))
     font, small = _font(15), _font(min(14, size - 4))
-    rows, columns = (
-        [text if len(text) <= 28 else text[:27] + "…" for text in texts] for texts in (rows, columns)
-    )
+    rows, columns = ([text if len(text) <= 28 else text[:27] + "…" for text in texts] for texts in (rows, columns))
     left = 44 + int(max(map(small.getlength, rows)))
     longest = int(max(map(small.getlength, columns)))
     upright = longest > size - 4
@@ -137,9 +127,7 @@ def _font(size: int) -> Any:
 
 
 def _png(panels: list[Image.Image]) -> bytes:
-    sheet = Image.new(
-        "RGB", (max(panel.width for panel in panels), sum(panel.height for panel in panels)), "white"
-    )
+    sheet = Image.new("RGB", (max(panel.width for panel in panels), sum(panel.height for panel in panels)), "white")
     for place, panel in enumerate(panels):
         sheet.paste(panel, (0, sum(above.height for above in panels[:place])))
     file = io.BytesIO()

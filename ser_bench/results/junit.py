@@ -10,9 +10,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 def junit_xml(cases: Sequence[tuple[str, list[str], list[str]]]) -> bytes:
     """`cases` are a name, its failures and its notes."""
     failed = sum(bool(failures) for _, failures, _ in cases)
-    suite = ElementTree.Element(
-        "testsuite", name="serbench verify", tests=str(len(cases)), failures=str(failed)
-    )
+    suite = ElementTree.Element("testsuite", name="serbench verify", tests=str(len(cases)), failures=str(failed))
     for name, failures, notes in cases:
         case = ElementTree.SubElement(suite, "testcase", classname="serbench.verify", name=name)
         if failures:

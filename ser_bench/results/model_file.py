@@ -44,9 +44,7 @@ def write_model(path: Path, model: Model) -> None:
     extractors = [spec.plain() for spec in model.extractors]
     for extractor in extractors:
         if "revision" in extractor and not Path(extractor["model"]).is_dir():
-            extractor["revision"] = model.weights[
-                extractor["model"]
-            ]  # so that another machine gets the same weights
+            extractor["revision"] = model.weights[extractor["model"]]  # so that another machine gets the same weights
     # Where the training data lay is nobody's business once the model is shared.
     recipe = {key: value for key, value in model.recipe.items() if key not in ("dataset", "extractor")}
     description = {

@@ -40,9 +40,7 @@ def read_rows(path: Path) -> list[dict[str, str]]:
     """A CSV file that serbench wrote."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            return [
-                {key: restore(cell) for key, cell in row.items()} for row in csv.DictReader(file, restval="")
-            ]
+            return [{key: restore(cell) for key, cell in row.items()} for row in csv.DictReader(file, restval="")]
     except (OSError, UnicodeError, csv.Error, AttributeError) as error:
         raise InputError(f"{path} is missing or damaged.") from error
 
@@ -55,13 +53,9 @@ def read_predictions(path: Path, classes: list[str]) -> Predictions:
 
     try:
         file, speaker, fold = (np.array([row[name] for row in rows]) for name in ("file", "speaker", "fold"))
-        label, predicted = (
-            np.array([classes.index(row[name]) for row in rows]) for name in ("label", "predicted")
-        )
+        label, predicted = (np.array([classes.index(row[name]) for row in rows]) for name in ("label", "predicted"))
         detectors = (
-            (block("detected", int), block("detector_score", float))
-            if f"detected_{classes[0]}" in rows[0]
-            else ()
+            (block("detected", int), block("detector_score", float)) if f"detected_{classes[0]}" in rows[0] else ()
         )
         return Predictions(classes, file, speaker, fold, label, predicted, block("score", float), *detectors)
     except (KeyError, IndexError, ValueError) as error:

@@ -40,9 +40,7 @@ class Record:
             **summarize(self.predictions, self.protocol["unseen_speakers"]),
             "n_skipped": len(self.provenance["skipped"]),
             "features": self._funnel(),
-            "tuned": [
-                {"fold": fold} | outcome.tuned for fold, outcome in self.outcomes.items() if outcome.tuned
-            ],
+            "tuned": [{"fold": fold} | outcome.tuned for fold, outcome in self.outcomes.items() if outcome.tuned],
             "paper": active(self.recipe.paper),
         }
 

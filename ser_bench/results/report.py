@@ -18,9 +18,7 @@ _LISTED = 15
 
 
 def run_page(record: Record, curves: bytes | None, recipe: str) -> str:
-    return _template().render(
-        title=record.recipe.name, run=_details(record), curves=_embedded(curves), recipe=recipe
-    )
+    return _template().render(title=record.recipe.name, run=_details(record), curves=_embedded(curves), recipe=recipe)
 
 
 def study_page(summary: dict[str, Any], records: Sequence[Record], picture: bytes | None, recipe: str) -> str:
@@ -57,7 +55,7 @@ def _details(record: Record) -> dict[str, Any]:
     matrix = confusion(p.label, p.predicted, len(p.classes))
     shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
     genders = {clip.file: clip.gender for clip in record.clips}
-    groups = {"Gender": [genders[file.partition("#copy=")[0]] for file in p.file], "Speaker": p.speaker}
+    groups: dict[str, Any] = {"Gender": [genders[file.partition("#copy=")[0]] for file in p.file], "Speaker": p.speaker}
     folds = {views.TITLES[name]: [fold[name] for fold in metrics["per_fold"]] for name in HEADLINE}
     funnel, widest = views.funnel(metrics)[1], max(step["mean"] for step in metrics["features"])
     return {
@@ -67,13 +65,11 @@ def _details(record: Record) -> dict[str, Any]:
         "per_class": views.per_class(metrics),
         "detectors": views.detectors(metrics) if "one_vs_rest" in metrics else None,
         "confusion": [
-            (name, list(zip(counts, parts)))
-            for name, counts, parts in zip(p.classes, matrix.tolist(), shares.tolist())
+            (name, list(zip(counts, parts))) for name, counts, parts in zip(p.classes, matrix.tolist(), shares.tolist())
         ],
         "roc": _roc_curves(record),
         "boxes": [
-            (name, np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist(), values)
-            for name, values in folds.items()
+            (name, np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist(), values) for name, values in folds.items()
         ],
         "groups": [_by_group(record, title, names) for title, names in groups.items() if any(names)],
         "funnel": [(*row, step["mean"] / widest) for row, step in zip(funnel, metrics["features"])],
@@ -103,8 +99,7 @@ def _roc_curves(record: Record) -> list[tuple[str, str, str]]:
 def _by_group(record: Record, title: str, names: Any) -> views.Table:
     groups = sorted(scores_by(record.predictions, names).items())
     rows = [
-        [name or "unknown", own["n"], views.percent(own["accuracy"]), views.percent(own["uar"])]
-        for name, own in groups
+        [name or "unknown", own["n"], views.percent(own["accuracy"]), views.percent(own["uar"])] for name, own in groups
     ]
     return [title, "Clips", "Accuracy, %", "UAR, %"], rows
 

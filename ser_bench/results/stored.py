@@ -97,11 +97,7 @@ class Study(_Folder):
 
 
 def cell_label(kind: str, values: dict[str, Any]) -> str:
-    return (
-        values["row"]
-        if kind == "audit"
-        else ", ".join(f"{path}={show(value)}" for path, value in values.items())
-    )
+    return values["row"] if kind == "audit" else ", ".join(f"{path}={show(value)}" for path, value in values.items())
 
 
 def open_run(folder: str | Path) -> Run | Study:

@@ -60,8 +60,7 @@ def headline(metrics: dict[str, Any]) -> Table:
 def per_class(metrics: dict[str, Any]) -> Table:
     names = ("precision", "recall", "specificity", "f1", "auc")
     rows = [
-        [label, own["support"], *(percent(own[name]) for name in names)]
-        for label, own in metrics["per_class"].items()
+        [label, own["support"], *(percent(own[name]) for name in names)] for label, own in metrics["per_class"].items()
     ]
     return ["Label", "Clips", "Precision", "Recall", "Specificity", "F1", "AUC"], rows
 
@@ -69,8 +68,7 @@ def per_class(metrics: dict[str, Any]) -> Table:
 def detectors(metrics: dict[str, Any]) -> Table:
     names = ("accuracy", "majority", "tpr", "fnr", "auc")
     rows = [
-        [label, *(percent(own[name]) for name in names)]
-        for label, own in metrics["one_vs_rest"]["per_class"].items()
+        [label, *(percent(own[name]) for name in names)] for label, own in metrics["one_vs_rest"]["per_class"].items()
     ]
     return ["Against the rest", "Accuracy", "Majority baseline", "TPR", "FNR", "AUC"], rows
 
@@ -136,23 +134,14 @@ def study_csv(summary: dict[str, Any]) -> Table:
     for place, cell in enumerate(summary["cells"]):
         row = dict(cell["values"])
         for name in TITLES.keys() & cell.keys():
-            row |= dict(
-                zip(
-                    (name, f"{name}_low", f"{name}_high"), (round(value, 5) for value in score_of(cell, name))
-                )
-            )
+            row |= dict(zip((name, f"{name}_low", f"{name}_high"), (round(value, 5) for value in score_of(cell, name))))
             row |= {f"{name}_chance": round(level, 5)} if (level := chance(cell, name)) else {}
         note = "best, chosen on test data" if place == summary.get("best_on_test_data") else ""
-        rows.append(
-            row | {"features": cell["features"], "protocol": cell["protocol"]["description"], "note": note}
-        )
+        rows.append(row | {"features": cell["features"], "protocol": cell["protocol"]["description"], "note": note})
         rows[-1]["folder"] = cell["folder"]
     axes = [path for cell in summary["cells"] for path in cell["values"]]
     scores = [
-        column
-        for name in TITLES
-        for end in ("", "_low", "_high", "_chance")
-        if (column := name + end) in rows[0]
+        column for name in TITLES for end in ("", "_low", "_high", "_chance") if (column := name + end) in rows[0]
     ]
     return flat(rows, [*axes, *scores])
 
@@ -175,9 +164,7 @@ def flat(rows: Sequence[dict[str, Any]], first: Sequence[str] = ()) -> Table:
     """Dicts as a table with a column for every key."""
     header = list(dict.fromkeys([*first, *(key for row in rows for key in row)]))
     cells = [[row.get(key, "") for key in header] for row in rows]
-    return header, [
-        [show(cell) if isinstance(cell, dict | list | bool) else cell for cell in row] for row in cells
-    ]
+    return header, [[show(cell) if isinstance(cell, dict | list | bool) else cell for cell in row] for row in cells]
 
 
 def _p(value: float | None) -> str:

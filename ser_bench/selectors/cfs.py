@@ -22,9 +22,7 @@ class Cfs(Filter):
         self.merit_, gain, cost = -1.0, 0.0, 0.0
         overlap = np.zeros(len(relevance))  # each feature's summed correlation with those chosen
         while not self.support_.all():
-            merits = np.where(
-                self.support_, -1, (gain + relevance) / np.sqrt(cost + 1 + 2 * overlap)
-            )  # equation 10
+            merits = np.where(self.support_, -1, (gain + relevance) / np.sqrt(cost + 1 + 2 * overlap))  # equation 10
             new = merits.argmax()
             if merits[new] <= self.merit_ + 1e-12:
                 break

@@ -22,9 +22,7 @@ def arguments(cls: type, method: str) -> frozenset[str]:
 
 def wanted(estimator: Any, method: str, extras: dict[str, Any]) -> dict[str, Any]:
     cls: type = type(estimator)
-    return {
-        name: value for name, value in extras.items() if value is not None and name in arguments(cls, method)
-    }
+    return {name: value for name, value in extras.items() if value is not None and name in arguments(cls, method)}
 
 
 def fit_transform(step: Any, X: Array, y: Any, **extras: Any) -> Array:

@@ -9,9 +9,7 @@ from ser_bench.selectors.base import Filter, moments, z_scores
 from ser_bench.settings import component, setting
 
 Target = Literal["any_class", "class_number"]
-TARGET_DOC = (
-    "Correlate with membership of the class that fits best, or with the class's number in sorted order."
-)
+TARGET_DOC = "Correlate with membership of the class that fits best, or with the class's number in sorted order."
 
 
 @component

@@ -31,9 +31,7 @@ class DenseHead(Projection):
         X, codes = self._checked(X, y)
         validation = validation and (validation[0], np.searchsorted(np.unique(y), validation[1]))
         shapes = [(self.units, X.shape[1]), (int(codes.max()) + 1, self.units)]
-        schedule = training.Schedule(
-            self.epochs, self.batch_size, self.learning_rate, self.random_state, self.device
-        )
+        schedule = training.Schedule(self.epochs, self.batch_size, self.learning_rate, self.random_state, self.device)
         weights, self.history_ = training.train(
             partial(head.forward, self.dropout), shapes, X, codes, schedule, None, validation
         )

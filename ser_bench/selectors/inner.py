@@ -12,9 +12,7 @@ def deal(y: Array, groups: Array | None, folds: int, seed: int) -> Array:
         np.arange(len(y)) if groups is None else groups, return_index=True, return_inverse=True
     )
     if len(first) < 2:
-        raise InputError(
-            "An inner split needs two training speakers or more. Use split: stratified, or more speakers."
-        )
+        raise InputError("An inner split needs two training speakers or more. Use split: stratified, or more speakers.")
     order = np.random.default_rng(seed).permutation(len(first))
     if np.array_equal(y[first][member], y):
         order = order[np.argsort(y[first][order], kind="stable")]

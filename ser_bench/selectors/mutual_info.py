@@ -35,12 +35,8 @@ class MutualInfo(Filter):
         if len(y):
             neighbors = np.minimum(self.neighbors, sizes - 1)
             table = digamma(np.maximum(np.arange(len(y) + 1), 1))
-            crowding = in_blocks(
-                lambda block: _crowding(block, block.argsort(axis=1), y, neighbors, table), X
-            )
-            self.scores_ = np.maximum(
-                table[-1] + np.mean(table[neighbors[y]] - table[sizes[y]]) - crowding, 0
-            )
+            crowding = in_blocks(lambda block: _crowding(block, block.argsort(axis=1), y, neighbors, table), X)
+            self.scores_ = np.maximum(table[-1] + np.mean(table[neighbors[y]] - table[sizes[y]]) - crowding, 0)
         self.support_ = best(self.scores_, self.k)
 
 
@@ -65,9 +61,7 @@ def _crowding(features: Array, order: Array, y: Array, neighbors: Array, table: 
             for j in range(len(own)):
                 at = own[j]
                 radius, left, right = 1e300, 0, 0
-                for first in range(
-                    max(j - k, 0), min(j, len(own) - 1 - k) + 1
-                ):  # the k nearest form a window
+                for first in range(max(j - k, 0), min(j, len(own) - 1 - k) + 1):  # the k nearest form a window
                     reach = max(values[at] - values[own[first]], values[own[first + k]] - values[at])
                     if reach < radius:
                         radius, left, right = reach, own[first], own[first + k]

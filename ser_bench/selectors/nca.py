@@ -15,16 +15,14 @@ _TILE = 64  # rows that stay in cache while all others pass by
 
 @component
 class Nca(Filter):
-    """Learn a weight for each feature that helps a soft nearest-neighbour rule, and keep the heavy ones. Scale first."""
+    """Weight features to help a soft nearest-neighbour rule, and keep the heavy ones. Scale first."""
 
     sigma: float = setting(1.0, "The kernel's width.", gt=0)
     penalty: float = setting(1.0, "Lambda, the cost of each squared weight.", ge=0)
     step: float = setting(0.1, "The first step length.", gt=0)
-    tol: float = setting(1e-3, "Eta: stop when the objective, divided by the rows, moves by less.", gt=0)
-    max_iter: int = setting(100, "Iterations at most.", ge=1)
-    threshold: float = setting(
-        0.02, "Keep features with at least this share of the largest weight.", ge=0, le=1
-    )
+    tol: float = setting(1e-5, "Eta: stop when the objective, divided by the rows, moves by less.", gt=0)
+    max_iter: int = setting(200, "Iterations at most.", ge=1)
+    threshold: float = setting(0.02, "Keep features with at least this share of the largest weight.", ge=0, le=1)
 
     supervised = True
 
@@ -50,9 +48,7 @@ def objective(weights: Array, X: Array, y: Array, sigma: float, penalty: float) 
     """The sum of p_i less the penalty, and its gradient, in the precision of `X`."""
     chance = _distances(X * (weights**2 / sigma).astype(X.dtype))
     np.fill_diagonal(chance, np.inf)
-    np.subtract(
-        chance.min(axis=1, keepdims=True), chance, out=chance
-    )  # or exp would underflow for whole rows
+    np.subtract(chance.min(axis=1, keepdims=True), chance, out=chance)  # or exp would underflow for whole rows
     negligible = chance < -30
     np.exp(np.maximum(chance, -30, out=chance), out=chance)
     chance[negligible] = 0

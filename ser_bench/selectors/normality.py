@@ -14,7 +14,7 @@ from ser_bench.settings import component, setting
 class Normality(Filter):
     """Keep features that pass the Anderson-Darling test for normality at 5%.
 
-    The critical value is 0.787 / (1 + 4/n - 25/n²), to three places. It is fixed here because SciPy's table has changed.
+    The critical value is 0.787 / (1 + 4/n - 25/n²), to three places. SciPy's own table varies by version.
     """
 
     keep: Literal["normal", "other"] = setting("normal", "`other` keeps those that fail.")
@@ -34,7 +34,5 @@ def _statistic(features: Array) -> Array:
     features /= np.where(varies, np.sqrt(np.einsum("ij,ij->i", features, features) / (n - 1)), 1)[:, None]
     tail = np.maximum(ndtr(-np.abs(features)), 1e-300)  # the smaller tail keeps its precision
     weights = np.where(features < 0, 2 * np.arange(n) + 1.0, 2 * np.arange(n)[::-1] + 1.0)
-    total = np.einsum("ij,ij->i", weights, np.log(tail)) + np.einsum(
-        "ij,ij->i", 2 * n - weights, np.log(1 - tail)
-    )
+    total = np.einsum("ij,ij->i", weights, np.log(tail)) + np.einsum("ij,ij->i", 2 * n - weights, np.log(1 - tail))
     return np.where(varies, -n - total / n, np.inf)

@@ -18,7 +18,7 @@ _ZERO, _ONE = np.float32(0), np.float32(1)
 
 
 def _class_model(X: Array, y: Array) -> tuple[Array, Array, Array, Array]:
-    """The classes present, their means and log priors, and the rows less their class's mean, scaled for a covariance."""
+    """The classes present, their means, their log priors, and residuals whose product is the pooled covariance."""
     present, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
     means = np.stack([X[codes == k].mean(axis=0) for k in range(len(present))])
     return present, means, np.log(counts / len(y)), (X - means[codes]) / np.sqrt(len(y))
@@ -87,9 +87,7 @@ def network_fitness(
     X: Array, y: Array, check: Array, y_check: Array, floor: float, partners: int, epochs: int, seed: int
 ) -> Array:
     count = X.shape[1]
-    ring = np.random.default_rng(seed).permutation(
-        count
-    )  # each feature pairs with its neighbours on a shuffled ring
+    ring = np.random.default_rng(seed).permutation(count)  # each feature pairs with its neighbours on a shuffled ring
     offsets = range(1, min((partners + 1) // 2, max(count // 2, 1)) + 1)
     pairs = np.hstack([np.stack([ring, np.roll(ring, offset)]) for offset in offsets])
     accuracy = network_pair_accuracies(X, y, check, y_check, pairs, epochs, seed)
@@ -103,9 +101,7 @@ def network_pair_accuracies(
     """Validation accuracy of a ReLU network, trained by Adam, on each column of `pairs`. All start alike."""
     random = np.random.default_rng(seed)
     classes = int(max(y.max(), y_check.max())) + 1
-    start = np.concatenate(
-        [random.uniform(-0.7, 0.7, 3 * UNITS), random.uniform(-0.6, 0.6, (UNITS + 1) * classes)]
-    )
+    start = np.concatenate([random.uniform(-0.7, 0.7, 3 * UNITS), random.uniform(-0.6, 0.6, (UNITS + 1) * classes)])
     order = np.stack([random.permutation(len(y)) for _ in range(epochs)])
     rows, labels = np.vstack([X, check]).astype(np.float32), np.concatenate([y, y_check])
     padded = np.pad(pairs, ((0, 0), (0, -pairs.shape[1] % _LANES)))
@@ -230,8 +226,6 @@ def prefix_accuracies(
             factor = np.linalg.cholesky(
                 covariance + 0.1 * np.eye(len(covariance))
             )  # shrunk, as features near the rows in number
-            centres, rows = (
-                solve_triangular(factor, part[:, :done].T, lower=True) for part in (means, check)
-            )
+            centres, rows = (solve_triangular(factor, part[:, :done].T, lower=True) for part in (means, check))
         scores = rows[:size].T @ centres[:size] - 0.5 * (centres[:size] ** 2).sum(axis=0) + priors
         yield float(np.mean(present[scores.argmax(axis=1)] == y_check))

@@ -59,9 +59,7 @@ def principal_axes(centred: Array, wanted: float, seed: int) -> tuple[Array, Arr
 
 def _by_svd(centred: Array, wanted: int) -> tuple[Array, Array]:
     _, singular, axes = np.linalg.svd(centred, full_matrices=False)
-    count = min(
-        wanted, int(np.count_nonzero(singular > singular[0] * max(centred.shape) * np.finfo(float).eps))
-    )
+    count = min(wanted, int(np.count_nonzero(singular > singular[0] * max(centred.shape) * np.finfo(float).eps)))
     return _signed(axes[:count]), singular[:count] ** 2
 
 

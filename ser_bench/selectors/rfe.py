@@ -24,9 +24,7 @@ class Rfe(Filter):
         columns, left = (X - X.mean(axis=0)).T.copy(), np.arange(X.shape[1])
         while len(left) > self.k:
             dual = len(left) > len(y)
-            goal = max(
-                self.k, len(left) - max(len(left) // 4, 32)
-            )  # then start afresh: smaller, and without drift
+            goal = max(self.k, len(left) - max(len(left) // 4, 32))  # then start afresh: smaller, and without drift
             drop = self._dual if dual else self._primal
             left = left[drop(columns[left], targets, goal)]
         self.support_ = np.isin(np.arange(X.shape[1]), left)
@@ -53,9 +51,7 @@ class Rfe(Filter):
         while kept.sum() > goal:
             gone = self._weakest(weights, kept)
             pulled = columns[gone] @ inverse
-            change = np.linalg.solve(
-                np.eye(len(gone)) - pulled @ columns[gone].T, pulled
-            )  # Woodbury's identity
+            change = np.linalg.solve(np.eye(len(gone)) - pulled @ columns[gone].T, pulled)  # Woodbury's identity
             weights += (columns @ pulled.T) @ (change @ targets)
             inverse += pulled.T @ change
             kept[gone] = False

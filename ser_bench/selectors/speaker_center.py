@@ -34,9 +34,7 @@ class SpeakerCenter(OneToOneFeatureMixin, Step):
         for speaker in np.unique(who):
             rows = who == speaker
             if speaker not in known and rows.sum() < 2:
-                raise InputError(
-                    f"speaker_center needs several clips of each new speaker, and {speaker} has one."
-                )
+                raise InputError(f"speaker_center needs several clips of each new speaker, and {speaker} has one.")
             X[rows] -= known[speaker] if speaker in known else X[rows].mean(axis=0)
         return X
 

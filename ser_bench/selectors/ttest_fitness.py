@@ -38,9 +38,7 @@ class TTestFitness(Filter):
     start: int = setting(20, "The smallest subset.", ge=1)
     step: int = setting(10, "Features added at a time.", ge=1)
     patience: int = setting(10, "Stop after this many additions without a gain.", ge=1)
-    inner_share: float = setting(
-        0.2, "Training rows set aside, when the split has no validation part.", gt=0, le=0.5
-    )
+    inner_share: float = setting(0.2, "Training rows set aside, when the split has no validation part.", gt=0, le=0.5)
     random_state: int = 0
 
     supervised = True
@@ -96,9 +94,7 @@ def quality_of_performance(mean: Array, sd: Array, n: int, alpha: float) -> Arra
     """Over all other features: +1 where a pooled t-test between the two columns rejects, else -1."""
     margin = stdtrit(2 * n - 2, 1 - alpha / 2) ** 2 * sd**2 / (n - 1)
     blocks = (slice(i, i + 32) for i in range(0, len(mean), 32))
-    rejected = [
-        np.count_nonzero((mean[b, None] - mean) ** 2 > margin[b, None] + margin, axis=1) for b in blocks
-    ]
+    rejected = [np.count_nonzero((mean[b, None] - mean) ** 2 > margin[b, None] + margin, axis=1) for b in blocks]
     return 2.0 * np.concatenate(rejected) - (len(mean) - 1)
 
 

@@ -29,6 +29,8 @@ class Union(Step):
             rows = X
             for step in branch:
                 rows = chain.fit_transform(step, rows, y, groups=groups, speakers=speakers)
+                if not rows.shape[1]:
+                    del branch[branch.index(step) + 1 :]
         return self
 
     def transform(self, X: Any, speakers: Array | None = None) -> Array:

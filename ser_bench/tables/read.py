@@ -61,9 +61,7 @@ def read_table(path: Path, required: Sequence[Sequence[str]]) -> Table:
             continue  # quotes only make sense under the right separator
     wanted = " and ".join(f'"{group[0]}"' for group in required)
     start = some((repr(line.strip()[:60]) for line in islice(_lines(text), 2)), 2) or "nothing"
-    raise InputError(
-        f"{path}:1: no header row has {wanted}. The file starts with {start}. Name the columns so."
-    )
+    raise InputError(f"{path}:1: no header row has {wanted}. The file starts with {start}. Name the columns so.")
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -82,9 +80,7 @@ def _split(path: Path, lines: Iterator[str], before: int, **dialect: str) -> Ite
         raise InputError(f"{path}:{line}: {error}. Look for a quote that is not closed.") from error
 
 
-def _body(
-    path: Path, rows: Iterator[tuple[int, list[str]]], header: list[str]
-) -> Iterator[tuple[int, list[str]]]:
+def _body(path: Path, rows: Iterator[tuple[int, list[str]]], header: list[str]) -> Iterator[tuple[int, list[str]]]:
     width = len(header)
     for line, cells in rows:
         if any(map(str.strip, cells[width:])):

@@ -44,6 +44,4 @@ def latex_text(header: Sequence[str], rows: Rows, caption: str) -> str:
 
     body = f"\\hline\n{line(header)}\\hline\n{''.join(map(line, rows))}\\hline\n"
     tabular = f"\\begin{{tabular}}{{{'l' * len(header)}}}\n{body}\\end{{tabular}}\n"
-    return (
-        f"\\begin{{table}}\n\\centering\n\\caption{{{caption.translate(_LATEX)}}}\n{tabular}\\end{{table}}\n"
-    )
+    return f"\\begin{{table}}\n\\centering\n\\caption{{{caption.translate(_LATEX)}}}\n{tabular}\\end{{table}}\n"
