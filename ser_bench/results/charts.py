@@ -12,6 +12,7 @@ from ser_bench.results.stored import score_of
 from ser_bench.results.views import TITLES, chance, claimed_metric
 
 BLUE, RED, GREY = "#1f5fa8", "#c2452d", "#8a93a0"
+_LABEL_BOX = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
 
 
 def audit_chart(summary: dict[str, Any]) -> bytes:
@@ -25,7 +26,9 @@ def audit_chart(summary: dict[str, Any]) -> bytes:
         leaky, control = cell["protocol"]["leaky"], cell["protocol"]["shuffle_labels"]
         spread = [[max(score - low, 0)], [max(high - score, 0)]]
         axes.errorbar(score, place, xerr=spread, fmt="o", capsize=3, color=RED if leaky else GREY if control else BLUE)
-        axes.annotate(f"{score:.1f}", (score, place), (0, 7), textcoords="offset points", ha="center", fontsize=9)
+        axes.annotate(
+            f"{score:.1f}", (score, place), (0, 7), textcoords="offset points", ha="center", fontsize=9, bbox=_LABEL_BOX
+        )
         labels.append(cell["values"]["row"] + " (leaky)" * leaky)
     for name, level, style in (("chance", chance(cells[0], metric), ":"), ("the paper's claim", claim, "--")):
         if level is not None:

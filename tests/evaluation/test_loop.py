@@ -126,7 +126,8 @@ def test_speaker_center_is_marked(here):
 def test_users_classes_run_in_any_slot(here):
     Path("my_parts.py").write_text(
         "import numpy as np\n"
-        "class Level:\n    def extract(self, samples, rate): return [samples.std(), len(samples) / rate, samples.max()]\n"
+        "class Level:\n"
+        "    def extract(self, samples, rate): return [samples.std(), len(samples) / rate, samples.max()]\n"
         "class First:\n    def __init__(self, n=1, fill=0): self.n, self.fill = n, fill\n"
         "    def fit(self, X, y): return self\n    def transform(self, X): return X[:, : self.n] + float(self.fill)\n"
     )

@@ -64,7 +64,8 @@ def test_every_estimator_survives_the_model_file(here, kind, name):
 
 def test_opening_a_model_imports_nothing_untrusted(here, small_clips):
     Path("loud_module.py").write_text(
-        "open('imported', 'w').close()\nclass Same:\n    def fit(self, X, y): return self\n    def transform(self, X): return X\n"
+        "open('imported', 'w').close()\n"
+        "class Same:\n    def fit(self, X, y): return self\n    def transform(self, X): return X\n"
     )
     model = ser_bench.train(SMALL | {"selectors": ["loud_module.Same"]})
     Path("imported").unlink()

@@ -73,7 +73,8 @@ def test_scalars_take_their_settings_type(here):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_recipe_as_notepad_saves_it(here, encoding):
     clean = text("name: Prüfung\ndataset: {name: folders, path: a/b}\nextractor: mfcc\nclassifier: {name: svm, C: 0.5}")
-    typed = "\r\nName: Prüfung \r\ndataset: {name: Folders, path: a\\b}\r\n\r\nextractor: MFCC\t\r\nclassifier:\r\n  name: svm\r\n  c: 0,5\r\n"
+    typed = "\r\nName: Prüfung \r\ndataset: {name: Folders, path: a\\b}\r\n\r\n"
+    typed += "extractor: MFCC\t\r\nclassifier:\r\n  name: svm\r\n  c: 0,5\r\n"
     assert text(typed, encoding=encoding).plain() == clean.plain()
 
 

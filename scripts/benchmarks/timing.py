@@ -1,0 +1,113 @@
+"""What the benchmarks share: clocks, inputs and output."""
+
+import functools
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ser_bench.corpora.clips import Clip
+from ser_bench.corpora.merge import gather
+from ser_bench.experiments.data import features_of, survey
+from ser_bench.options import Options
+from ser_bench.recipe.load import load
+
+warnings.simplefilter("ignore")
+Command = Sequence[Any]
+
+
+def best(*functions: Callable[[], Any], patience: float = 3.0) -> list[float]:
+    """The least time of each function. They take turns, up to 7 times, until `patience` seconds are spent."""
+    times, start = [float("inf")] * len(functions), time.perf_counter()
+    for _ in range(7):
+        for place, function in enumerate(functions):
+            before = time.perf_counter()
+            function()
+            times[place] = min(times[place], time.perf_counter() - before)
+        if time.perf_counter() - start > patience:
+            break
+    return times
+
+
+def show(seconds: float) -> str:
+    return (
+        f"{seconds:,.{0 if seconds >= 100 else 1 if seconds >= 10 else 2}f} s"
+        if seconds >= 1
+        else f"{1000 * seconds:.3g} ms"
+    )
+
+
+def ratio(peer: float, ours: float) -> str:
+    return f"{peer / ours:,.{0 if peer / ours >= 20 else 1}f}x"
+
+
+def cell(peer: float, ours: float) -> str:
+    return f"{show(ours)}, {ratio(peer, ours)}"
+
+
+def row(*cells: Any) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def header(*cells: str) -> None:
+    row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+@functools.cache
+def clips_of(dataset: str) -> list[Clip]:
+    recipe = load("demo", {"dataset": dataset})
+    return gather(recipe.datasets, recipe.labels, Options.of({}))
+
+
+@functools.cache
+def matrix(dataset: str, extractor: str = "opensmile") -> tuple[np.ndarray, np.ndarray]:
+    recipe, options = load("demo", {"dataset": dataset, "extractor": extractor}), Options.of({})
+    features = features_of(recipe, survey([recipe], options).without_bad(), options)
+    return features.matrix.astype(float), np.unique(
+        [clip.label for clip in features.corpus.clips], return_inverse=True
+    )[1]
+
+
+@dataclass
+class Bench:
+    scratch: Path
+    only: str
+    peers: Path
+
+    def wants(self, name: str) -> bool:
+        return bool(re.search(self.only, name))
+
+    def process(self, command: Command) -> str:
+        environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
+        done = subprocess.run(
+            list(map(str, command)), cwd=self.scratch, env=environment, capture_output=True, text=True
+        )
+        if done.returncode:
+            raise RuntimeError(f"{command} failed:\n{done.stdout[-2000:]}\n{done.stderr[-2000:]}")
+        return done.stdout
+
+    def serbench(self, *arguments: Any) -> Callable[[], str]:
+        return lambda: self.process([sys.executable, "-m", "ser_bench", *arguments])
+
+    def cold(self, *arguments: Any) -> Callable[[], str]:
+        """With a new, empty cache each time."""
+        return lambda: self.serbench(*arguments, "--cache", f"cache{time.time_ns()}")()
+
+    def plain(self, job: str, recipe: Any, *arguments: Any, cached: bool = False) -> Callable[[], str]:
+        """The plain script, on the same clips. With `cached` it loads features that an earlier call saved."""
+        loaded = load(recipe)
+        clips = [[str(clip.path), clip.label, clip.speaker] for clip in clips_of(loaded.datasets[0].name)]
+        task = self.scratch / f"task{time.time_ns()}.json"
+        saved = f"{abs(hash(loaded.part('dataset', 'extractor', 'audio')))}.npy"
+        task.write_text(json.dumps(loaded.plain() | {"clips": clips, "saved": saved, "cached": cached}))
+        return lambda: self.process([sys.executable, "-m", "benchmarks.plain_script", job, task, *arguments])
