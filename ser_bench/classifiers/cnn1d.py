@@ -25,7 +25,7 @@ class Cnn1d(Weighted, Probabilistic):
 
     requires: ClassVar = ("torch",)
 
-    def fit(self, X: Any, y: Any, validation: tuple[Array, Array] | None = None) -> Self:
+    def fit(self, X: Any, y: Any, validation: tuple[Array, Array] | None = None, progress: Any = None) -> Self:
         from ser_bench.networks import cnn, training
 
         X, codes = self._checked(X, y)
@@ -33,7 +33,9 @@ class Cnn1d(Weighted, Probabilistic):
         pace = self.epochs, self.batch_size, self.learning_rate
         schedule = training.Schedule(*pace, self.random_state, self.device, _SHARDS, min(self.n_jobs, _SHARDS))
         shapes, costs = cnn.shapes(X.shape[1], len(self.classes_)), self._class_weights(codes)
-        self.weights_, self.history_ = training.train(cnn.forward, shapes, X, codes, schedule, costs, validation)
+        self.weights_, self.history_ = training.train(
+            cnn.forward, shapes, X, codes, schedule, costs, validation, progress
+        )
         return self
 
     def _probabilities(self, X: Array) -> Array:

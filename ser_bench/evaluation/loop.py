@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
+from itertools import count
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,7 +19,7 @@ from ser_bench.evaluation.metrics import confusion, uar
 from ser_bench.evaluation.outcome import Outcome
 from ser_bench.evaluation.splits import Fold, Rows, inner_folds
 from ser_bench.evaluation.stages import Context, Stage, Stages, curves_of, failures_named
-from ser_bench.options import Options
+from ser_bench.options import Options, Progress
 from ser_bench.parallel import in_threads, spread
 from ser_bench.recipe.model import Plan
 from ser_bench.selectors.chain import wanted
@@ -35,6 +36,7 @@ class Problem:
     jobs: int = 1  # cores for one fold
     selected: dict[tuple[str, ...], Stage] | None = None  # with fit_on: all, every row after each chain
     checkpoints: Store | None = None
+    progress: Progress | None = None  # only where a fold runs alone, so that the count of folds says little
 
 
 def evaluate(
@@ -45,7 +47,8 @@ def evaluate(
     specs = [spec for plan in plans for spec in plan.walk()]
     load_libraries(plans)
     spare = 1 if options.scheduler else max(1, options.jobs // (len(problems) * len(folds)))
-    problems = [replace(problem, jobs=spare) for problem in problems]
+    alone = len(problems) * len(folds) == 1 and not options.scheduler
+    problems = [replace(problem, jobs=spare, progress=options.progress if alone else None) for problem in problems]
     processes = any(spec.holds_gil for spec in specs)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         if problems[0].rows.leaky:
@@ -66,6 +69,9 @@ def fit_plans(problem: Problem, fold: Fold, plans: Sequence[Plan], finish: Calla
     """Fit each plan on the fold's training rows, and hand its place, last stage and classifier to `finish`."""
     held = np.concatenate([fold.validation, fold.test])
     context = _context(problem, fold, held, max(1, problem.jobs // len(plans)))
+    finished = count(1)
+    if problem.progress and len(plans) == 1:
+        context = replace(context, progress=partial(problem.progress.update, "Epochs"))
     if problem.selected is None:
         stages = Stages(Stage.start(problem.X, fold.train, held), context, [plan.selectors for plan in plans])
 
@@ -79,7 +85,10 @@ def fit_plans(problem: Problem, fold: Fold, plans: Sequence[Plan], finish: Calla
         classifier = context.build(plan.classifier) if stage.train.shape[1] else _featureless(problem, plan, stage)
         with failures_named(plan.classifier):
             classifier.fit(stage.train, context.y, **wanted(classifier, "fit", context.extras(stage)))
-            return finish(place, stage, classifier)
+            result = finish(place, stage, classifier)
+        if problem.progress and len(plans) > 1:
+            problem.progress.update("Methods", next(finished), len(plans))
+        return result
 
     return in_threads(fit, range(len(plans)), problem.jobs)
 

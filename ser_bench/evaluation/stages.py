@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -58,11 +58,12 @@ class Context:
     held_speakers: Array
     seed: int
     jobs: int = 1
+    progress: Callable[[int, int], None] | None = None
 
     def extras(self, stage: Stage) -> dict[str, Any]:
         count = len(self.y_validation)
         validation = (stage.held[:count], self.y_validation) if count else None
-        return {"groups": self.groups, "validation": validation, "speakers": self.speakers}
+        return {"groups": self.groups, "validation": validation, "speakers": self.speakers, "progress": self.progress}
 
     def build(self, spec: Spec) -> Any:
         estimator = spec.build()

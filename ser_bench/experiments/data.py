@@ -136,9 +136,15 @@ def extract_all(
     values = blocks[0] if len(blocks) == 1 else np.concatenate(blocks, axis=2)
     good = [sound.problem is None for sound in corpus.sounds]
     corpus, values = corpus.without_bad(skip), values if all(good) else values[:, good]
-    if not rates[0]:  # without audio, equal rows stand in for identical audio
-        corpus = replace(corpus, sounds=[Sound(sha256(row.tobytes()).hexdigest()[:32]) for row in values[0]])
+    if not rates[0]:
+        corpus = replace(corpus, sounds=[_stand_in(clip, row) for clip, row in zip(corpus.clips, values[0])])
     return Features(corpus, values, names, audio.rate, weights)
+
+
+def _stand_in(clip: Clip, row: Array) -> Sound:
+    """Without audio, equal rows count as identical audio, unless they are coarse enough to be equal by chance."""
+    coarse = np.count_nonzero(row % 1) < 8
+    return Sound(sha256(row.tobytes() + clip.file.encode() * bool(coarse)).hexdigest()[:32])
 
 
 def _not_finite(block: Array, names: list[str], source: str) -> list[str | None]:

@@ -48,7 +48,7 @@ def train(
     rows = Rows.of(corpus.clips, corpus.digests, classes, len(loaded.augment), evaluation)
     everything = np.arange(len(rows.y))
     fold = Fold("all", evaluation.seed, everything, everything[:0], everything[:0])
-    problem = Problem(features.matrix, rows, evaluation.inner_folds, options.jobs)
+    problem = Problem(features.matrix, rows, evaluation.inner_folds, options.jobs, progress=options.progress)
     load_libraries(loaded.plans)
     options.progress.update("Fitting", 0, 1)
     with single_threaded(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):

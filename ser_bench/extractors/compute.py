@@ -101,7 +101,8 @@ def _extract(job: _Job, batch: Sequence[tuple[str, Clip]]) -> list[tuple[str, Ar
             raise
         except Exception as error:
             raise SerbenchError(f"{job.extractor.name} failed on {clip.path}: {error!r}") from error
-        job.store.put(digest, row.tobytes())
+        if np.isfinite(row).all():  # a failure may have a passing cause
+            job.store.put(digest, row.tobytes())
         rows.append((digest, row))
     return rows
 

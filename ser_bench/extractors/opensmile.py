@@ -5,7 +5,9 @@ vector and naming its fields for a Python sink takes a third of the time, anew f
 file sink reads the functionals directly, which needs no names and gives the same bits.
 """
 
+import errno
 import functools
+import os
 import re
 import tempfile
 from pathlib import Path
@@ -67,8 +69,12 @@ class OpenSmile(Extractor):
                 smile.run()
             finally:
                 smile.free()
-            values = np.frombuffer(output.read_bytes()[_HTK_HEADER_BYTES:], ">f4")
-        return values.astype(np.float32) if len(values) else np.full(len(self.names()), np.nan)
+            written = output.read_bytes()
+        if len(written) == _HTK_HEADER_BYTES:  # too short for this set
+            return np.full(len(self.names()), np.nan)
+        if len(written) != _HTK_HEADER_BYTES + int.from_bytes(written[8:10]):  # openSMILE ignores a failed write
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), tempfile.gettempdir())
+        return np.frombuffer(written, ">f4", offset=_HTK_HEADER_BYTES).astype(np.float32)
 
 
 @functools.cache

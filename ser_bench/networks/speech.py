@@ -1,6 +1,7 @@
 """Hidden states of speech encoders from transformers, on input of any length up to 30 s."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,10 @@ class SpeechEncoder:
         self.whisper = model.config.model_type == "whisper"
         del model.encoder.layers[max(*layers, 1) :]  # transformers records layer 0 as the first block's input
         self.model = (model.encoder if self.whisper else model).to(self.device)
+        if self.device.type == "cpu" and torch.backends.mkldnn.is_available():
+            for module in self.model.modules():
+                if isinstance(module, torch.nn.Linear):
+                    module.forward = partial(_linear, module.weight.detach().to_mkldnn(), module.bias)
         described = not self.whisper and (folder / "preprocessor_config.json").exists()
         self.normalize = not described or transformers.Wav2Vec2FeatureExtractor.from_pretrained(folder).do_normalize
 
@@ -53,3 +58,9 @@ class SpeechEncoder:
             samples = (samples - samples.mean()) / np.sqrt(samples.var() + 1e-7)
         output = self.model(torch.tensor(samples, device=self.device)[None], output_hidden_states=True)
         yield from output.hidden_states
+
+
+def _linear(weight: torch.Tensor, bias: torch.Tensor | None, values: torch.Tensor) -> torch.Tensor:
+    """A dense layer through oneDNN. torch's default, MKL, runs at half the speed on AMD processors."""
+    product = functional.linear(values.reshape(-1, values.shape[-1]).to_mkldnn(), weight).to_dense()
+    return (product if bias is None else product.add_(bias)).view(*values.shape[:-1], -1)

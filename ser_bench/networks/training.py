@@ -46,6 +46,7 @@ def train(
     schedule: Schedule,
     class_weights: Array | None = None,
     validation: tuple[Array, Array] | None = None,
+    progress: Callable[[int, int], None] | None = None,
 ) -> tuple[list[Array], list[dict[str, float]]]:
     """Adam on cross-entropy. Returns each layer's weight and bias, and a record of each epoch.
 
@@ -80,6 +81,8 @@ def train(
                 adam.step([sum(pieces[1:], pieces[0]) for pieces in zip(*parts)])
                 tally += sum(tallies)
             history.append({"epoch": epoch, "loss": tally[0] / len(y), "accuracy": tally[1] / len(y)})
+            if progress:
+                progress(epoch, schedule.epochs)
             if validation is not None:
                 logits, truth = _apply(forward, weights, validation[0]), torch.tensor(validation[1])
                 loss = functional.cross_entropy(logits, truth, costs.cpu()).item()

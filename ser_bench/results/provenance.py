@@ -1,4 +1,4 @@
-"""What a run was made with. It names no person, host or folder."""
+"""What a run was made with."""
 
 import os
 import platform

@@ -1,7 +1,8 @@
 """Calling any estimator with the extras that it asks for.
 
 An estimator may name `groups` (rows that an inner split must keep together), `validation`
-(held-out rows and labels) or `speakers` among the arguments of `fit`, and `speakers` in `transform`.
+(held-out rows and labels), `speakers` or `progress` (called with done and total) among the arguments of `fit`,
+and `speakers` in `transform`.
 """
 
 import functools

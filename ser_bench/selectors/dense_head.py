@@ -25,7 +25,7 @@ class DenseHead(Projection):
     supervised = True
     requires: ClassVar = ("torch",)
 
-    def fit(self, X: Any, y: Any = None, validation: tuple[Array, Array] | None = None) -> Self:
+    def fit(self, X: Any, y: Any = None, validation: tuple[Array, Array] | None = None, progress: Any = None) -> Self:
         from ser_bench.networks import head, training
 
         X, codes = self._checked(X, y)
@@ -33,7 +33,7 @@ class DenseHead(Projection):
         shapes = [(self.units, X.shape[1]), (int(codes.max()) + 1, self.units)]
         schedule = training.Schedule(self.epochs, self.batch_size, self.learning_rate, self.random_state, self.device)
         weights, self.history_ = training.train(
-            partial(head.forward, self.dropout), shapes, X, codes, schedule, None, validation
+            partial(head.forward, self.dropout), shapes, X, codes, schedule, None, validation, progress
         )
         self.components_, self.bias_ = weights[:2]
         return self

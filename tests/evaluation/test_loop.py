@@ -139,6 +139,11 @@ def test_users_classes_run_in_any_slot(here):
         ser_bench.run(recipe, ["selectors.first.fill=nan"], jobs=1)
 
 
+def test_equal_rows_of_coarse_features_are_not_taken_for_one_recording(here):
+    X, y = planted(150, 0)
+    assert ser_bench.run(feature_recipe((X > 1.25) * 1.0, y)).metrics["uar"] > 0.7
+
+
 def test_an_empty_selection_is_explained(here):
     with pytest.raises(InputError, match="variance left no features for svm"):
         ser_bench.run(SMALL | {"selectors": [{"name": "variance", "threshold": 1e9}]})
