@@ -50,6 +50,8 @@ def result(stored: Any) -> None:
         table(*views.headline(metrics))
         if "one_vs_rest" in metrics:
             table(*views.detectors(metrics))
+        if metrics["protocol"]["split"] == "corpus":
+            table(*views.by_group("Tested on", {fold["fold"]: fold for fold in metrics["per_fold"]}))
         table(*views.funnel(metrics))
         if metrics["paper"]["citation"]:
             say(f"Paper: {metrics['paper']['citation']}")

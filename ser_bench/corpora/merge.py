@@ -16,6 +16,11 @@ EMOTIONS = ("anger", "boredom", "calm", "disgust", "fear", "happiness", "neutral
 def corpus_names(datasets: Sequence[Spec]) -> list[str]:
     """A distinct name for each dataset. Users' datasets go by their file or folder."""
     names = [spec.settings["path"].stem if spec.name in ("table", "folders") else spec.name for spec in datasets]
+    # Two tables are often both called labels.csv, and then their folders tell them apart.
+    names = [
+        spec.settings["path"].parent.name if names.count(name) > 1 and spec.name == "table" else name
+        for name, spec in zip(names, datasets)
+    ]
     return [name if names.count(name) == 1 else f"{name}_{i + 1}" for i, name in enumerate(names)]
 
 

@@ -2,7 +2,6 @@
 
 import io
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
@@ -27,7 +26,7 @@ def extract(
     **where: Unpack[Keywords],
 ) -> Path:
     """Write each clip's features, before any selector, to a .csv, .arff or .npz file. Copies are left out."""
-    options, loaded = Options.of(where), replace(load(recipe, set), augment=())
+    options, loaded = Options.of(where), load(recipe, set, features_only=True)
     path = Path(output or options.out / f"{loaded.name}_features.csv")
     if (write := {".csv": _csv, ".arff": _arff, ".npz": _npz}.get(path.suffix.lower())) is None:
         raise InputError(f"{path} must end in .csv, .arff or .npz.")

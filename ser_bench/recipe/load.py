@@ -10,7 +10,7 @@ from ser_bench import limits
 from ser_bench.errors import InputError, suggest
 from ser_bench.recipe import grid
 from ser_bench.recipe.components import as_list, chain, keyed, section, spec
-from ser_bench.recipe.model import Audio, Evaluation, Labels, Paper, Plan, Recipe
+from ser_bench.recipe.model import Audio, Evaluation, Labels, Paper, Plan, Recipe, Spec
 from ser_bench.recipe.nodes import Node, from_python, from_yaml
 from ser_bench.recipe.paths import with_value
 from ser_bench.text import read_text
@@ -30,6 +30,7 @@ KEYS = (
     "sweep",
     "paper",
 )
+_UP_TO_FEATURES = ("name", "dataset", "labels", "audio", "extractor")
 
 
 def shipped() -> dict[str, Path]:
@@ -39,10 +40,13 @@ def shipped() -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 
-def load(source: Source, overrides: Overrides = ()) -> Recipe:
-    """A recipe from a file, a shipped name or a dict. `overrides` are `key=value` texts, or a dict."""
+def load(source: Source, overrides: Overrides = (), features_only: bool = False) -> Recipe:
+    """A recipe from a file, a shipped name or a dict. `overrides` are `key=value` texts, or a dict.
+
+    `features_only` reads no further than the extractor, which spares importing scikit-learn.
+    """
     if isinstance(source, Recipe):
-        if not overrides:
+        if not overrides and not features_only:
             return source
         source = source.plain()
     if isinstance(source, Mapping):
@@ -54,6 +58,9 @@ def load(source: Source, overrides: Overrides = ()) -> Recipe:
     root = replace(root, value=keyed(root, KEYS, "", "a recipe"))
     for key, value in _overrides(overrides):
         root = with_value(root, key, replace(_anchored(key, value), origin="set"))
+    if features_only:
+        entries = keyed(root, KEYS, "", "a recipe")
+        return _recipe(root, {key: entries[key] for key in _UP_TO_FEATURES if key in entries}, name, folder, False)
     return _with_sweep(root, name, folder)
 
 
@@ -145,8 +152,8 @@ def _plan(entries: dict[str, Node], folder: Path) -> Plan:
     return Plan(selectors, spec("classifier", entries["classifier"], "classifier", folder))
 
 
-def _recipe(root: Node, entries: dict[str, Node], name: str, folder: Path) -> Recipe:
-    for key in REQUIRED_KEYS:
+def _recipe(root: Node, entries: dict[str, Node], name: str, folder: Path, fitted: bool = True) -> Recipe:
+    for key in REQUIRED_KEYS if fitted else REQUIRED_KEYS[:2]:
         if not as_list(entries.get(key)):
             raise root.error(f'the recipe names no {key}. Add "{key}: ..."; `serbench list` shows the choices.')
     if "name" in entries:
@@ -166,7 +173,7 @@ def _recipe(root: Node, entries: dict[str, Node], name: str, folder: Path) -> Re
         audio=section(Audio, entries.get("audio"), "audio"),
         augment=tuple(chain("augmentation", copy, f"augment[{i}]", folder) for i, copy in copies),
         extractors=chain("extractor", entries["extractor"], "extractor", folder),
-        plan=_plan(entries, folder),
+        plan=_plan(entries, folder) if fitted else Plan((), Spec("classifier", "none")),
         evaluation=section(Evaluation, entries.get("evaluation"), "evaluation"),
         paper=section(Paper, entries.get("paper"), "paper"),
     )

@@ -56,6 +56,8 @@ def _details(record: Record) -> dict[str, Any]:
     shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
     genders = {clip.file: clip.gender for clip in record.clips}
     groups: dict[str, Any] = {"Gender": [genders[file.partition("#copy=")[0]] for file in p.file], "Speaker": p.speaker}
+    if record.protocol["split"] == "corpus":
+        groups = {"Tested corpus": p.fold} | groups
     folds = {views.TITLES[name]: [fold[name] for fold in metrics["per_fold"]] for name in HEADLINE}
     funnel, widest = views.funnel(metrics)[1], max(step["mean"] for step in metrics["features"])
     return {
@@ -71,7 +73,7 @@ def _details(record: Record) -> dict[str, Any]:
         "boxes": [
             (name, np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist(), values) for name, values in folds.items()
         ],
-        "groups": [_by_group(record, title, names) for title, names in groups.items() if any(names)],
+        "groups": [views.by_group(title, scores_by(p, names)) for title, names in groups.items() if any(names)],
         "funnel": [(*row, step["mean"] / widest) for row, step in zip(funnel, metrics["features"])],
         "stable": _stable_features(record),
         "errors": _worst_errors(record),
@@ -94,14 +96,6 @@ def _roc_curves(record: Record) -> list[tuple[str, str, str]]:
             )
             curves.append((name, f"{auc:.3f}", " ".join(f"{x},{y}" for x, y in points)))
     return curves
-
-
-def _by_group(record: Record, title: str, names: Any) -> views.Table:
-    groups = sorted(scores_by(record.predictions, names).items())
-    rows = [
-        [name or "unknown", own["n"], views.percent(own["accuracy"]), views.percent(own["uar"])] for name, own in groups
-    ]
-    return [title, "Clips", "Accuracy, %", "UAR, %"], rows
 
 
 def _stable_features(record: Record) -> dict[str, Any]:

@@ -73,6 +73,14 @@ def detectors(metrics: dict[str, Any]) -> Table:
     return ["Against the rest", "Accuracy", "Majority baseline", "TPR", "FNR", "AUC"], rows
 
 
+def by_group(title: str, groups: dict[str, dict[str, Any]]) -> Table:
+    rows = [
+        [name or "unknown", own["n"], percent(own["accuracy"]), percent(own["uar"])]
+        for name, own in sorted(groups.items())
+    ]
+    return [title, "Clips", "Accuracy, %", "UAR, %"], rows
+
+
 def funnel(metrics: dict[str, Any]) -> Table:
     rows = []
     for step in metrics["features"]:
