@@ -9,10 +9,16 @@ import subprocess
 import sys
 
 from ser_bench import InputError
+from ser_bench.corpora.public import PublicCorpus
 from ser_bench.options import Options
 from ser_bench.recipe.load import load, shipped
 
 PAPERS = ("pca_ica", "dwt_lpc", "ttest_fitness", "filter_wrapper", "vgg_nca")
+
+
+def complete(corpus: PublicCorpus, options: Options) -> bool:
+    """A few sample files would give a table that only looks like the paper's."""
+    return len(corpus.find(options)) >= 0.99 * corpus.published
 
 
 def obstacle(name: str, options: Options) -> str | None:
@@ -21,8 +27,8 @@ def obstacle(name: str, options: Options) -> str | None:
     except InputError:
         return "needs the deep extra"
     datasets = {spec.name: spec for each in (recipe, *(cell for _, cell in recipe.cells)) for spec in each.datasets}
-    absent = [corpus for corpus, spec in datasets.items() if not spec.build().find(options)]
-    return f"needs {', '.join(absent)}" if absent else None
+    absent = [corpus for corpus, spec in datasets.items() if not complete(spec.build(), options)]
+    return f"needs all of {', '.join(absent)}" if absent else None
 
 
 def main() -> int:

@@ -8,7 +8,8 @@ import signal
 import sys
 import threading
 
-from ser_bench.cli import corpus_commands, run_commands, tool_commands  # noqa: F401  (they add the commands)
+# Importing a module adds its commands, in the order that --help shows.
+from ser_bench.cli import run_commands, corpus_commands, tool_commands  # noqa: F401  # isort: skip
 from ser_bench.cli.app import app
 
 

@@ -19,7 +19,7 @@ def list_(
     shared: Shared,
     name: Annotated[str | None, typer.Argument(help="A kind, `recipes`, or a component.")] = None,
 ) -> None:
-    """Show the components and shipped recipes, or one component's settings."""
+    """Show the components, their settings, and shipped recipes."""
     from ser_bench.cli import output
     from ser_bench.errors import choose
     from ser_bench.recipe.describe import catalogue, settings_table

@@ -10,10 +10,13 @@ from ser_bench.errors import InputError, some
 from ser_bench.evaluation.metrics import HEADLINE
 from ser_bench.evaluation.summary import summarize
 from ser_bench.experiments.audit import audit
+from ser_bench.experiments.data import survey
 from ser_bench.experiments.run import run
-from ser_bench.options import Keywords
-from ser_bench.recipe.load import Overrides
+from ser_bench.options import Keywords, Options
+from ser_bench.recipe.load import Overrides, load
+from ser_bench.recipe.model import Recipe
 from ser_bench.results.prediction_file import checksum
+from ser_bench.results.provenance import clip_rows
 from ser_bench.results.stored import Run, Study, open_run
 
 TOLERANCE = 0.005
@@ -43,7 +46,13 @@ def verify(folder: str | Path, set: Overrides = (), tolerance: float = TOLERANCE
     with tempfile.TemporaryDirectory(prefix="serbench-") as scratch:
         where["out"] = scratch
         rerun = audit if isinstance(stored, Study) and stored.kind == "audit" else run
-        fresh = rerun(stored.folder / "recipe.yaml", set, **where)
+        recipe = load(stored.folder / "recipe.yaml", set)
+        try:
+            fresh = rerun(recipe, **where)
+        except InputError as error:  # changed data may not even run, and then that change is the cause
+            if isinstance(stored, Study) or not (causes := _why_unusable(stored, recipe, Options.of(where))):
+                raise
+            return Verdict(verdict.folder, [*causes, f"the rerun failed: {error}"])
         found = (
             _study_changes(stored, fresh, tolerance)
             if isinstance(stored, Study)
@@ -80,16 +89,32 @@ def _study_changes(stored: Study, fresh: Study, tolerance: float) -> Iterator[tu
         yield from ((failed, f"{label}: {text}") for failed, text in found)
 
 
-def _changes(stored: Run, fresh: Run, tolerance: float) -> Iterator[tuple[bool, str]]:
-    before, after = ({clip["file"]: clip for clip in each.clips} for each in (stored, fresh))
+def _why_unusable(stored: Run, recipe: Recipe, options: Options) -> list[str]:
+    corpus = survey([recipe], options)
+    heard = stored.provenance["sample_rate"]
+    rows = clip_rows(corpus.clips, corpus.digests)
+    skipped = {clip["file"] for clip in stored.provenance["skipped"]}
+    return list(_data_changes(stored.clips, [row for row in rows if row["file"] not in skipped], heard))
+
+
+def _data_changes(old: list[dict[str, str]], new: list[dict[str, str]], with_audio: bool = True) -> Iterator[str]:
+    before, after = ({clip["file"]: clip for clip in clips} for clips in (old, new))
     for what, files in (("missing", before.keys() - after.keys()), ("new", after.keys() - before.keys())):
         if files:
-            yield True, f"data: {what} clips: {some(sorted(files))}"
-    for column in ("label", "speaker", "audio"):
+            yield f"data: {what} clips: {some(sorted(files))}"
+    for column in ("label", "speaker", "audio")[: 3 if with_audio else 2]:
         if files := {file for file in before.keys() & after.keys() if before[file][column] != after[file][column]}:
-            yield True, f"data: the {column} has changed for {some(sorted(files))}"
+            yield f"data: the {column} has changed for {some(sorted(files))}"
 
-    if checksum(stored.predictions) != stored.provenance["predictions_checksum"]:
+
+def _changes(stored: Run, fresh: Run, tolerance: float) -> Iterator[tuple[bool, str]]:
+    yield from ((True, text) for text in _data_changes(stored.clips, fresh.clips))
+    try:
+        intact = checksum(stored.predictions) == stored.provenance["predictions_checksum"]
+    except InputError as error:
+        yield True, f"stored files: {error}"
+        return
+    if not intact:
         yield True, "stored files: predictions.csv was changed after the run"
     derived = summarize(stored.predictions, stored.by_speaker)
     if edited := [name for name in HEADLINE if abs(derived[name] - stored.metrics[name]) > 1e-9]:

@@ -18,6 +18,7 @@ from ser_bench.options import Options
 from ser_bench.recipe.model import Recipe
 from ser_bench.results import heat, report, views
 from ser_bench.results.prediction_file import checksum, predictions_text
+from ser_bench.results.provenance import clip_rows
 from ser_bench.results.record import Record
 from ser_bench.results.stored import FORMAT
 from ser_bench.tables.write import csv_text
@@ -89,12 +90,11 @@ def write_study(
 def _run_files(record: Record) -> Files:
     p, outcomes, recipe = record.predictions, record.outcomes, _yaml(record.recipe)
     matrix = confusion(p.label, p.predicted, len(p.classes))
-    clips = ((c.file, c.speaker, c.gender, c.label, digest[:12]) for c, digest in zip(record.clips, record.digests))
     counts = ((fold, *row) for fold, outcome in outcomes.items() for row in outcome.counts)
     files: Files = {
         "metrics.json": _json(record.metrics),
         "predictions.csv": predictions_text(p),
-        "clips.csv": csv_text(["file", "speaker", "gender", "label", "audio"], clips),
+        "clips.csv": csv_text(*views.flat(clip_rows(record.clips, record.digests))),
         "confusion.csv": csv_text(
             ["label", *p.classes], ([name, *row] for name, row in zip(p.classes, matrix.tolist()))
         ),

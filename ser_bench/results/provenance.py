@@ -23,3 +23,11 @@ def provenance(clips: Sequence[Clip], digests: Sequence[str], options: Options) 
         "jobs": options.jobs,
         "backend": "dask" if options.scheduler else "local",
     }
+
+
+def clip_rows(clips: Sequence[Clip], digests: Sequence[str]) -> list[dict[str, str]]:
+    """The content of clips.csv."""
+    return [
+        {"file": clip.file, "speaker": clip.speaker, "gender": clip.gender, "label": clip.label, "audio": digest[:12]}
+        for clip, digest in zip(clips, digests)
+    ]

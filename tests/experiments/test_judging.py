@@ -61,6 +61,8 @@ def test_compare_ranks_only_what_is_alike(here):
         ("line endings", None),
         ("label", "data: the label has changed for audio/s01_anger_00.wav"),
         ("audio", "data: the audio has changed for audio/s01_anger_00.wav"),
+        ("new label", "data: the label has changed for audio/s01_anger_00.wav"),
+        ("broken audio", "data: the audio has changed for audio/s01_anger_00.wav"),
         ("prediction", "predictions.csv was changed after the run"),
         ("score", "does not follow from predictions.csv"),
         ("recipe", "feature counts: f_test 5 -> 2"),
@@ -71,8 +73,10 @@ def test_verify_names_the_cause(recordings, change, cause):
         shutil.move(ser_bench.run(write_table(recordings) | {"selectors": [{"name": "f_test", "k": 5}]}).folder, "kept")
     )
     predictions = (folder / "predictions.csv").read_text().splitlines()
-    if change == "label":
-        write_table([[recordings[0][0], "fear", "s01"], *recordings[1:]])
+    if change in ("label", "new label"):
+        write_table([[recordings[0][0], "fear" if change == "label" else "awe", "s01"], *recordings[1:]])
+    elif change == "broken audio":
+        Path(recordings[0][0]).write_text("junk")
     elif change == "audio":
         tone(recordings[0][0])
     elif change == "prediction":
