@@ -25,4 +25,11 @@ class Ravdess(PublicCorpus):
         if not (match := _NAME.fullmatch(path.stem)):
             return None
         actor = match[2]
-        return Clip(path.stem, path, _LABELS[int(match[1]) - 1], actor, "male" if int(actor) % 2 else "female")
+        # Named with its published folder, so that the order is by actor, as unshuffled folds in papers assume.
+        return Clip(
+            f"Actor_{actor}/{path.stem}",
+            path,
+            _LABELS[int(match[1]) - 1],
+            actor,
+            "male" if int(actor) % 2 else "female",
+        )

@@ -42,7 +42,7 @@ class Notices(Progress):
                 "audio_speech_actors_01-24/Actor_02/03-01-05-01-02-01-02.wav",
                 "Actor_02/03-02-05-01-02-01-02.wav",
             ],
-            {("03-01-05-01-02-01-02.flac", "anger", "02", "female")},
+            {("Actor_02/03-01-05-01-02-01-02.flac", "anger", "02", "female")},
         ),
         (
             Savee,
