@@ -22,7 +22,7 @@ from ser_bench.audio.decode import decode
 from ser_bench.parallel import single_threaded
 from ser_bench.recipe.load import load
 from ser_bench.recipe.registry import resolve
-from ser_bench.selectors import nca, pair_fitness
+from ser_bench.selectors import nca, pair_network
 
 NKULULEKO = """[EXP]
 root = ./nkululeko/
@@ -144,7 +144,7 @@ def fitness(bench: Bench) -> Rows:
         ours = best(lambda: selectors.TTestFitness().fit(X, y))[0]
         peer = total * each_pair(LinearDiscriminantAnalysis(), 1000)
         yield f"`ttest_fitness`, `lda`, {total:,} pairs, one core", "an LDA a pair, from 1,000 pairs", peer, ours
-        ours = best(lambda: pair_fitness.network_fitness(*parts, 0.37, 16, 20, 0))[0]
+        ours = best(lambda: pair_network.network_fitness(*parts, 0.37, 16, 20, 0))[0]
         peer = 8 * X.shape[1] * each_pair(plain_estimators.pair_network(), 100)
         yield f"`network` fitness, {8 * X.shape[1]:,} pairs, one core", "an MLP a pair, from 100 pairs", peer, ours
 

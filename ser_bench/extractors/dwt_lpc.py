@@ -34,7 +34,7 @@ class DwtLpc(Extractor):
         return [f"{band}_lpc{i + 1}" for band in bands for i in range(self.order)]
 
     def extract(self, samples: Array, rate: int) -> Array:
-        bands: list[Array] = [samples.astype(float)]
+        bands = [samples]
         for _ in range(self.levels):
             count = 1 if self.transform == "dwt" else len(bands)
             bands[:count] = [half for band in bands[:count] for half in split(band, self.wavelet)]

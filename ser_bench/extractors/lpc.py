@@ -7,6 +7,8 @@ from ser_bench.extractors.base import Extractor
 from ser_bench.kernels import kernel
 from ser_bench.settings import component, setting
 
+_BLOCK = 2048  # samples that stay in the first-level cache for all lags
+
 
 @component
 class Lpc(Extractor):
@@ -18,22 +20,28 @@ class Lpc(Extractor):
         return [f"lpc{i + 1}" for i in range(self.order)]
 
     def extract(self, samples: Array, rate: int) -> Array:
-        return lpc_by_frame(samples.astype(float), 1, self.order)[0]
+        return lpc_by_frame(np.ascontiguousarray(samples), 1, self.order)[0]
 
 
 @kernel
 def lpc_by_frame(signal: Array, count: int, order: int) -> Array:
     """For each of `count` equal parts, the a_k that predict x[n] as the sum of a_k x[n - k]. Silence gives zeros."""
     result = np.zeros((count, order))
-    lags, previous = np.zeros(order + 1), np.zeros(order)
+    lags, previous, block = np.zeros(order + 1), np.zeros(order), np.empty(_BLOCK + order)
     size, longer = divmod(len(signal), count)
     for part in range(count):
         frame = signal[part * size + min(part, longer) : (part + 1) * size + min(part + 1, longer)]
-        for lag in range(order + 1):
-            later, total = frame[lag:], 0.0
-            for n in range(len(later)):
-                total += frame[n] * later[n]
-            lags[lag] = total
+        lags[:] = 0.0
+        for start in range(0, len(frame), _BLOCK):
+            length = min(_BLOCK + order, len(frame) - start)
+            source = frame[start:]
+            for n in range(length):
+                block[n] = source[n]
+            for lag in range(order + 1):
+                later, total = block[lag:], 0.0
+                for n in range(min(_BLOCK, length - lag)):
+                    total += block[n] * later[n]
+                lags[lag] += total
         a, error = result[part], lags[0]
         for m in range(order):  # Levinson-Durbin
             if error <= 1e-14 * lags[0]:

@@ -19,7 +19,7 @@ def wavelet_named(name: str) -> Any:
 def split(signal: Array, wavelet: str) -> tuple[Array, Array]:
     """One level of the transform: the approximation and the detail."""
     filters = wavelet_named(wavelet)
-    return _haar(signal) if filters.dec_len == 2 else pywt.dwt(signal, filters)
+    return _haar(np.ascontiguousarray(signal)) if filters.dec_len == 2 else pywt.dwt(np.asarray(signal, float), filters)
 
 
 @kernel
@@ -29,6 +29,6 @@ def _haar(signal: Array) -> tuple[Array, Array]:
     low, high = np.empty(size), np.empty(size)
     low[-1], high[-1] = signal[-1] * 2 * 0.5**0.5, 0.0  # an odd last sample pairs with its mirror image
     for i in range(pairs):
-        low[i] = (signal[2 * i] + signal[2 * i + 1]) * 0.5**0.5
-        high[i] = (signal[2 * i] - signal[2 * i + 1]) * 0.5**0.5
+        even, odd = np.float64(signal[2 * i]), np.float64(signal[2 * i + 1])
+        low[i], high[i] = (even + odd) * 0.5**0.5, (even - odd) * 0.5**0.5
     return low, high

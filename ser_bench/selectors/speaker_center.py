@@ -3,6 +3,7 @@
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 from sklearn.base import OneToOneFeatureMixin
 
 from ser_bench.arrays import Array
@@ -23,24 +24,25 @@ class SpeakerCenter(OneToOneFeatureMixin, Step):
 
     def fit(self, X: Any, y: Any = None, speakers: Array | None = None) -> Self:
         X, _ = self._checked(X, y)
-        who = _named(speakers, len(X))
-        self.speakers_ = np.unique(who)
-        self.means_ = np.stack([X[who == speaker].mean(axis=0) for speaker in self.speakers_])
+        self.speakers_, _, self.means_ = _means(X, speakers)
         return self
 
     def transform(self, X: Any, speakers: Array | None = None) -> Array:
         X = super().transform(X)
-        who, known = _named(speakers, len(X)), dict(zip(self.speakers_, self.means_))
-        for speaker in np.unique(who):
-            rows = who == speaker
-            if speaker not in known and rows.sum() < 2:
-                raise InputError(f"speaker_center needs several clips of each new speaker, and {speaker} has one.")
-            X[rows] -= known[speaker] if speaker in known else X[rows].mean(axis=0)
-        return X
+        names, codes, means = _means(X, speakers)
+        known = dict(zip(self.speakers_, self.means_))
+        for name, count in zip(names, np.bincount(codes)):
+            if name not in known and count < 2:
+                raise InputError(f"speaker_center needs several clips of each new speaker, and {name} has one.")
+        centres = np.array([known.get(name, mean) for name, mean in zip(names, means)])[codes]
+        return np.subtract(X, centres, out=centres)
 
     def _transform(self, X: Array) -> Array:
-        return X.copy()
+        return X
 
 
-def _named(speakers: Array | None, count: int) -> Array:
-    return np.full(count, "") if speakers is None else np.asarray(speakers, dtype=str)
+def _means(X: Array, speakers: Array | None) -> tuple[Array, Array, Array]:
+    """The speakers, each row's place among them, and each one's mean."""
+    who = np.full(len(X), "") if speakers is None else np.asarray(speakers, dtype=str)
+    names, codes, counts = np.unique(who, return_inverse=True, return_counts=True)
+    return names, codes, csr_array((1 / counts[codes], (codes, np.arange(len(X))))) @ X

@@ -4,6 +4,7 @@ Equations 1, 3 and 4 are missing from the text that we have, and are reconstruct
 """
 
 import warnings
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -13,7 +14,8 @@ from sklearn.exceptions import ConvergenceWarning
 from ser_bench.arrays import Array
 from ser_bench.selectors.base import Filter, best, moments
 from ser_bench.selectors.inner import validation_rows
-from ser_bench.selectors.pair_fitness import lda_fitness, network_fitness, prefix_accuracies
+from ser_bench.selectors.pair_lda import lda_fitness, lda_growth
+from ser_bench.selectors.pair_network import network_fitness, network_growth
 from ser_bench.settings import component, setting
 
 _NETWORK = {"fitness": ("network",)}
@@ -72,19 +74,21 @@ class TTestFitness(Filter):
             self.sorv_ = network_fitness(train, y_train, check, y_check, self.floor, *pairs)
         self.scores_ = np.exp(_unit(self.sorv_)) + _unit(self.qopv_)
         order = np.argsort(-self.scores_, kind="stable")
-        sizes = [*range(min(self.start, len(order)), len(order), self.step), len(order)]
+        self.support_ = best(self.scores_, self._grow(train[:, order], y_train, check[:, order], y_check))
+        return self
+
+    def _grow(self, X: Array, y: Array, check: Array, y_check: Array) -> int:
+        """The number of top features with the best validation accuracy. `growth_` keeps each size that was tried."""
+        sizes = [*range(min(self.start, X.shape[1]), X.shape[1], self.step), X.shape[1]]
+        growth = lda_growth if self.fitness == "lda" else partial(network_growth, seed=self.random_state)
         self.growth_: list[tuple[int, float]] = []
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            kind = self.fitness, self.random_state
-            for size, accuracy in zip(
-                sizes, prefix_accuracies(train[:, order], y_train, check[:, order], y_check, sizes, *kind)
-            ):
-                self.growth_.append((size, accuracy))
+            for tried in zip(sizes, growth(X, y, check, y_check, sizes)):
+                self.growth_.append(tried)
                 top = int(np.argmax([accuracy for _, accuracy in self.growth_]))
                 if len(self.growth_) - 1 - top >= self.patience:
                     break
-        self.support_ = best(self.scores_, self.growth_[top][0])
-        return self
+        return sizes[top]
 
     def feature_scores(self) -> dict[str, Array]:
         return {"qopv": self.qopv_, "sorv": self.sorv_, "final_weight": self.scores_}

@@ -5,7 +5,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.neural_network import MLPClassifier
 
 from helpers import planted
-from ser_bench.selectors import TTestFitness, pair_fitness
+from ser_bench.selectors import TTestFitness, pair_lda, pair_network
 from ser_bench.selectors.inner import deal
 
 
@@ -19,7 +19,7 @@ def test_qopv_counts_scipys_t_tests():
 def test_pair_lda_matches_scikit_learn():
     X, y = planted(300, 70, 7)
     y[:20] = 0
-    hits = dict(pair_fitness.lda_pair_hits(X[:200], y[:200], X[200:], y[200:]))
+    hits = dict(pair_lda.lda_pair_hits(X[:200], y[:200], X[200:], y[200:]))
     for i, j in [(0, j) for j in range(1, 73, 5)] + [(1, 2), (2, 70), (71, 72)]:
         model = LinearDiscriminantAnalysis(solver="lsqr").fit(X[:200, [i, j]], y[:200])
         assert hits[i][j - i - 1] == np.sum(model.predict(X[200:, [i, j]]) == y[200:])
@@ -30,7 +30,7 @@ def test_pair_networks_learn_as_scikit_learns_do():
     X, _ = planted(600, 3)
     y = 2 * (X[:, 3] * X[:, 4] > 0) + (X[:, 3] > 0)
     pairs = np.array([[3, 3, 0], [4, 5, 1]])
-    ours = pair_fitness.network_pair_accuracies(X[:400], y[:400], X[400:], y[400:], pairs, 20, 0)
+    ours = pair_network.network_pair_accuracies(X[:400], y[:400], X[400:], y[400:], pairs, 20, 0)
     network = MLPClassifier((10,), batch_size=32, learning_rate_init=0.02, max_iter=20, random_state=0)
     expected = [network.fit(X[:400, pair], y[:400]).score(X[400:, pair], y[400:]) for pair in pairs.T]
     assert ours[0] > 0.9 and np.allclose(ours, expected, atol=0.08)
