@@ -1,0 +1,25 @@
+name: emodb_pca_ica_grid
+dataset: {name: emodb, on_bad_clip: stop, path: null}
+labels: {rename: null, keep: all, drop: null}
+audio: {rate: null, trim: false, normalize: none, length: null}
+augment: []
+extractor: {name: opensmile, set: ComParE_2016}
+selectors:
+- {name: variance, threshold: 1.0e-05, norm: l2}
+- {name: standardize}
+- {name: kruskal_wallis, alpha: 0.01}
+- name: union
+  branches:
+  - - {name: minmax}
+    - {name: ica, components: 100, tol: 0.0001, max_iter: 500}
+  - - {name: normality, keep: normal}
+    - {name: pca, components: 70, whiten: true}
+classifier: {name: svm, class_weight: none, kernel: rbf, C: 100.0, gamma: scale}
+evaluation: {split: stratified, folds: 10, shuffle: true, seed: 0, repeats: 1, task: multiclass, fit_on: train,
+  inner_folds: 5, shuffle_labels: false}
+paper: {citation: '', accuracy: null, uar: null, protocol: null}
+sweep:
+- selectors.ica.components: [0]
+  selectors.pca.components: [10, 20, 30, 40, 50, 60, 70, 80, 90, 100]
+- selectors.ica.components: [10, 20, 30, 40, 50, 60, 70, 80, 90, 100]
+  selectors.pca.components: [0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100]
