@@ -49,7 +49,8 @@ def spread(
         if options.scheduler:
             stack.enter_context(_cluster(options.scheduler, options.progress))
         elif processes and jobs > 1:
-            start = {"initializer": _exit_with_parent, "initargs": (os.getpid(),)}
+            # joblib reuses workers until these arguments change, as they must when users' modules lie elsewhere.
+            start = {"initializer": _exit_with_parent, "initargs": (os.getpid(), os.getcwd(), *sys.path)}
             stack.enter_context(parallel_config("loky", n_jobs=jobs, inner_max_num_threads=1, **start))
         else:
             pools = stack.enter_context(single_threaded())
@@ -91,7 +92,7 @@ def _call(function: Callable[[Any], Any], task: Any, index: int, pools: Threadpo
     return index, function(task)
 
 
-def _exit_with_parent(parent: int) -> None:
+def _exit_with_parent(parent: int, *_: str) -> None:
     """A killed parent cannot stop its workers, so each one watches for its death."""
 
     def watch() -> None:

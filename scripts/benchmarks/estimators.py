@@ -59,4 +59,4 @@ def main(bench: Bench) -> None:
             pair = bench.plain("run", recipe, cached=True), bench.serbench("run", "recipe.yaml")
             if not list(bench.scratch.glob("*.npy")):
                 pair[0](), pair[1]()
-            row(f"`{name}`", *cells[1:], cell(*best(*pair)))
+            row(f"`{name}`", *cells[1:], cell(*best(*pair, patience=0)))

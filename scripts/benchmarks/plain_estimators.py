@@ -113,6 +113,18 @@ def _ttest_fitness(X: Array, y: Array, fitness: str) -> Array:
     return order[: max(range(20, 130, 10), key=lambda size: score(order[:size]))]
 
 
+def _l2_variance(X: Array, y: Any) -> Array:
+    return library("preprocessing.normalize", X, axis=0).var(axis=0) > 1e-5
+
+
+def _kruskal_wallis(X: Array, y: Array) -> Array:
+    return scipy.stats.kruskal(*(X[y == k] for k in set(y))).pvalue < 0.01
+
+
+def _normal(X: Array, y: Any) -> list[bool]:
+    return [scipy.stats.anderson(column).statistic < 0.781 for column in X.T]
+
+
 def _correlation(X: Array, y: Array) -> Array:
     return np.abs([library("feature_selection.r_regression", X, 1.0 * (y == k)) for k in np.unique(y)]).max(axis=0)
 
@@ -160,20 +172,15 @@ def make(s: dict[str, Any]) -> Any:
         score = getattr(import_module("sklearn.feature_selection"), score) if isinstance(score, str) else score
         return library("feature_selection.SelectKBest", score, k=s["k"])
 
-    def variance(X: Array, y: Any) -> Array:
-        return (library("preprocessing.normalize", X, axis=0) if s["norm"] == "l2" else X).var(axis=0) > s["threshold"]
-
     cubic = {"kernel": "poly", "coef0": 1} if s.get("kernel") == "cubic" else {"kernel": s.get("kernel")}
     activation = s.get("activation", "").replace("sigmoid", "logistic")
     network = functools.partial(Network, s["name"], s.get("epochs", 0), s.get("batch_size", 0))
     return {
-        "variance": lambda: Keep(variance) if s["norm"] == "l2" else library("feature_selection.VarianceThreshold"),
+        "variance": lambda: Keep(_l2_variance) if s["norm"] == "l2" else library("feature_selection.VarianceThreshold"),
         "standardize": lambda: library("preprocessing.StandardScaler"),
         "minmax": lambda: library("preprocessing.MinMaxScaler"),
-        "kruskal_wallis": lambda: Keep(
-            lambda X, y: scipy.stats.kruskal(*(X[y == k] for k in set(y))).pvalue < s["alpha"]
-        ),
-        "normality": lambda: Keep(lambda X, y: [scipy.stats.anderson(column).statistic < 0.781 for column in X.T]),
+        "kruskal_wallis": lambda: Keep(_kruskal_wallis),
+        "normality": lambda: Keep(_normal),
         "pca": lambda: library("decomposition.PCA", s["components"], whiten=s["whiten"], random_state=0),
         "ica": lambda: library(
             "decomposition.FastICA", s["components"], algorithm="deflation", max_iter=500, random_state=0

@@ -1,6 +1,7 @@
 """The command line: the only place that prints. Commands import what they need when they run."""
 
 import atexit
+import ctypes
 import gc
 import io
 import os
@@ -18,6 +19,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing scikit-learn makes a million long-lived objects, which the collector would walk again and again.
     gc.set_threshold(200_000, 50, 100)
+    _keep_freed_memory()
     for stream in (sys.stdout, sys.stderr):  # labels and file names must survive any locale
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -32,3 +34,11 @@ def main() -> None:
             sys.stdout.flush()
             os._exit(int(stop.code))
         raise
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands each fold's matrices back to the system, and then pays a page fault for every 4 kB of the next."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
+        for parameter, megabytes in ((trim_threshold, 256), (top_pad, 64), (mmap_threshold, 32)):
+            mallopt(parameter, megabytes << 20)

@@ -18,7 +18,7 @@ from ser_bench.errors import InputError, SerbenchError
 from ser_bench.evaluation.metrics import confusion, uar
 from ser_bench.evaluation.outcome import Outcome
 from ser_bench.evaluation.splits import Fold, Rows, inner_folds
-from ser_bench.evaluation.stages import Context, Stage, Stages, curves_of, failures_named
+from ser_bench.evaluation.stages import Context, Stage, Stages, curves_of, running
 from ser_bench.options import Options, Progress
 from ser_bench.parallel import in_threads, spread
 from ser_bench.recipe.model import Plan
@@ -83,7 +83,7 @@ def fit_plans(problem: Problem, fold: Fold, plans: Sequence[Plan], finish: Calla
             whole = problem.selected[plan.key[:-1]]
             stage = replace(whole, train=whole.train[fold.train], held=whole.train[held])
         classifier = context.build(plan.classifier) if stage.train.shape[1] else _featureless(problem, plan, stage)
-        with failures_named(plan.classifier):
+        with running(plan.classifier):
             classifier.fit(stage.train, context.y, **wanted(classifier, "fit", context.extras(stage)))
             result = finish(place, stage, classifier)
         if problem.progress and len(plans) > 1:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.base import OneToOneFeatureMixin
 
 from ser_bench.arrays import Array
@@ -109,7 +110,7 @@ class Stages:
         if not before.train.shape[1]:  # an emptied branch of a union adds nothing
             return replace(before, trace=replace(before.trace, counts=(*before.trace.counts, (spec.name, 0, 0, ""))))
         step, context = self.context.build(spec), self.context
-        with failures_named(spec):
+        with running(spec):
             train = chain.fit_transform(step, before.train, context.y, **context.extras(before))
             held = chain.transform([step], before.held, context.held_speakers) if len(before.held) else train[:0]
         if not np.isfinite(train.sum() + held.sum()):
@@ -138,9 +139,11 @@ def curves_of(estimator: Any, name: str) -> tuple[dict[str, Any], ...]:
 
 
 @contextmanager
-def failures_named(spec: Spec) -> Iterator[None]:
+def running(spec: Spec) -> Iterator[None]:
+    """Name the estimator in any failure. Its input was checked for finite values when it was made."""
     try:
-        yield
+        with config_context(assume_finite=True):
+            yield
     except (SerbenchError, MemoryError):
         raise
     except Exception as error:

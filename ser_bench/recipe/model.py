@@ -34,7 +34,8 @@ class Spec:
     @property
     def holds_gil(self) -> bool:
         """Whether it needs processes to run in parallel. Users' classes get them, as they may not be thread-safe."""
-        return bool(getattr(self.cls, "holds_gil", is_own(self.name)))
+        importable = is_own(self.name) and not self.name.startswith("__main__.")  # a worker has another __main__
+        return bool(getattr(self.cls, "holds_gil", importable))
 
     @cached_property
     def key(self) -> str:

@@ -73,7 +73,7 @@ class Projection(ClassNamePrefixFeaturesOutMixin, Step):
         return len(self.components_)
 
     def _transform(self, X: Array) -> Array:
-        return (X - self.mean_) @ self.components_.T
+        return X @ self.components_.T - self.components_ @ self.mean_
 
 
 def best(scores: Array, count: int) -> Array:

@@ -25,7 +25,7 @@ class Ica(Projection):
         centred = X - self.mean_
         axes, squares = principal_axes(centred, self.components, self.random_state)
         whitening = axes * (np.where(axes[:, 0] < 0, -1, 1) * np.sqrt(len(X) / squares))[:, None]
-        white = whitening @ centred.T
+        white = (whitening @ centred.T).astype(np.float32)  # ample for steering; the rotation itself stays in double
         count = len(white)
         starts = np.random.RandomState(self.random_state).normal(size=(count, count))
         unmixing, self.n_iter_ = _deflate(white, starts, float(self.tol), self.max_iter)
@@ -35,7 +35,7 @@ class Ica(Projection):
 @kernel
 def _deflate(white: Array, starts: Array, tol: float, max_iter: int) -> tuple[Array, int]:
     count, n = white.shape
-    found, source, new = np.zeros((count, count)), np.empty(n), np.empty(count)
+    found, source, new = np.zeros((count, count)), np.empty(n, np.float32), np.empty(count)
     longest = 0
     for j in range(count):
         w = found[j]
@@ -45,7 +45,7 @@ def _deflate(white: Array, starts: Array, tol: float, max_iter: int) -> tuple[Ar
         for iteration in range(max_iter):
             source[:] = 0.0
             for k in range(count):
-                _add(source, w[k], white[k])
+                _add(source, np.float32(w[k]), white[k])
             slope = 0.0
             for i in range(n):
                 source[i] = 1 - 2 / (np.exp(min(2 * source[i], 60.0)) + 1)  # tanh, at a third of its cost
@@ -66,13 +66,13 @@ def _deflate(white: Array, starts: Array, tol: float, max_iter: int) -> tuple[Ar
 
 @kernel
 def _dot(a: Array, b: Array) -> float:
-    total = 0.0
+    total = a[0] - a[0]  # a zero of the arrays' own precision
     for i in range(len(a)):
         total += a[i] * b[i]
     return total
 
 
 @kernel
-def _add(target: Array, factor: float, values: Array) -> None:
+def _add(target: Array, factor: Any, values: Array) -> None:
     for i in range(len(target)):
         target[i] += factor * values[i]

@@ -98,7 +98,7 @@ def test_ica_is_fastica():
     X = sources @ random.normal(size=(4, 20))
     ours = s.Ica(components=4).fit_transform(X)
     expected = decomposition.FastICA(4, algorithm="deflation", max_iter=500, random_state=0).fit_transform(X)
-    assert np.allclose(ours, expected, atol=1e-6)
+    assert np.allclose(ours, expected, atol=1e-5)
     assert (np.abs(np.corrcoef(ours.T, sources.T)[:4, 4:]).max(axis=0) > 0.98).all()
 
 
