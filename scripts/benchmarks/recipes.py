@@ -2,7 +2,7 @@
 
 from benchmarks.timing import Bench, best, cell, header, row
 
-RECIPES = ("demo", "emodb_compare_svm", "emodb_pca_ica", "ravdess_pca_ica", "emodb_dwt_lpc", "emodb_ttest_fitness")
+RECIPES = ("demo", "emodb_compare_svm", "emodb_pca_ica", "ravdess_pca_ica", "emodb_dwt_lpc")
 
 
 def main(bench: Bench) -> None:

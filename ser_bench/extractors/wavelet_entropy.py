@@ -24,12 +24,15 @@ class WaveletEntropy(Extractor):
         return [f"wavelet_entropy{i}" for i in range(self.nodes)]
 
     def extract(self, samples: Array, rate: int) -> Array:
-        tree: list[Array] = [samples.astype(float)]
+        tree = [samples]
         for parent in range(self.nodes // 2):
             tree += split(tree[parent], self.wavelet)
-        return np.array([_entropy(node * node) for node in tree[: self.nodes]])
+        return np.array([_entropy(node) for node in tree[: self.nodes]])
 
 
-def _entropy(energy: Array) -> float:
-    total = energy.sum()
-    return float(np.log(total) - energy @ np.log(energy + 1e-300) / total) if total > 0 else 0.0
+def _entropy(node: Array) -> float:
+    total = weighted = 0.0
+    for start in range(0, len(node), 2**15):  # in pieces that stay in cache
+        energy = np.square(node[start : start + 2**15], dtype=float)
+        total, weighted = total + energy.sum(), weighted + energy @ np.log(energy + 1e-300)
+    return float(np.log(total) - weighted / total) if total > 0 else 0.0

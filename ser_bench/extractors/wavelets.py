@@ -19,16 +19,18 @@ def wavelet_named(name: str) -> Any:
 def split(signal: Array, wavelet: str) -> tuple[Array, Array]:
     """One level of the transform: the approximation and the detail."""
     filters = wavelet_named(wavelet)
-    return _haar(np.ascontiguousarray(signal)) if filters.dec_len == 2 else pywt.dwt(np.asarray(signal, float), filters)
+    if filters.dec_len > 2:
+        return pywt.dwt(np.asarray(signal, float), filters)
+    # Allocated by NumPy, which asks for huge pages; numba's arrays fault in page by page.
+    low, high = np.empty((2, (len(signal) + 1) // 2))
+    _haar(np.ascontiguousarray(signal), low, high)
+    return low, high
 
 
 @kernel
-def _haar(signal: Array) -> tuple[Array, Array]:
+def _haar(signal: Array, low: Array, high: Array) -> None:
     """PyWavelets' general convolution is several times slower on the paper's two-tap filter."""
-    pairs, size = len(signal) // 2, (len(signal) + 1) // 2
-    low, high = np.empty(size), np.empty(size)
     low[-1], high[-1] = signal[-1] * 2 * 0.5**0.5, 0.0  # an odd last sample pairs with its mirror image
-    for i in range(pairs):
+    for i in range(len(signal) // 2):
         even, odd = np.float64(signal[2 * i]), np.float64(signal[2 * i + 1])
         low[i], high[i] = (even + odd) * 0.5**0.5, (even - odd) * 0.5**0.5
-    return low, high
