@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -63,7 +64,9 @@ def slow(here):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_leaves_no_folder_or_worker_and_is_reused(slow, stop):
     command = [*COMMAND, "run", save(slow), "--cache", "cache", "--jobs", "2"]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+    # A shell ignores Ctrl-C in its background jobs, and the run would inherit that from a test started so.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, preexec_fn=listen) as process:
         until(lambda: len(logged("calls")) >= 20)
         process.send_signal(stop)
     assert process.returncode == (130 if stop == signal.SIGINT else -9)
