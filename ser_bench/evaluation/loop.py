@@ -106,7 +106,7 @@ def tune(problem: Problem, fold: Fold, methods: Sequence[Method]) -> list[tuple[
                 confusion(problem.rows.y[inner.test], np.asarray(predicted, int), classes) for predicted in predictions
             ]
         scores = {plan.key: float(uar(total)) for plan, total in zip(tried, totals)}
-    best = [max(method, key=lambda plan: scores.get(plan.key, 0) * (len(method) > 1)) for method in methods]
+    best = [max(method, key=lambda plan: scores.get(plan.key, 0)) for method in methods]
     return [
         (plan, plan.choice | ({"inner_uar": scores[plan.key]} if len(method) > 1 else {}))
         for plan, method in zip(best, methods)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from ser_bench.errors import InputError
-from ser_bench.experiments.data import skipping, survey
+from ser_bench.experiments.data import usable_corpus
 from ser_bench.experiments.measure import design, measured
 from ser_bench.options import Keywords, Options
 from ser_bench.recipe.load import Overrides, Source, load
@@ -20,8 +20,8 @@ def audit(recipe: Source, set: Overrides = (), **where: Unpack[Keywords]) -> Any
         raise InputError("An audit takes one method. Remove `sweep`, or audit a cell's recipe.yaml.")
     check_writable(options.out / f"{loaded.name}_audit")
     rows = audit_rows(loaded)
-    corpus = survey([loaded], options).without_bad(skipping(loaded))
     if rows["unseen speakers"].evaluation is not loaded.evaluation:
+        corpus = usable_corpus([loaded], options)
         try:
             design([rows["unseen speakers"]], corpus)
         except InputError as error:

@@ -76,6 +76,11 @@ def survey(recipes: Sequence[Recipe], options: Options) -> Corpus:
     return listen(clips, extractors, all(recipe.audio.length for recipe in recipes), options)
 
 
+def usable_corpus(recipes: Sequence[Recipe], options: Options) -> Corpus:
+    """The surveyed clips without those that may be skipped. Any other bad clip is an error."""
+    return survey(recipes, options).without_bad(skipping(recipes[0]))
+
+
 def listen(clips: list[Clip], extractors: Sequence[Spec], padded: bool, options: Options) -> Corpus:
     listeners = [spec for spec in extractors if spec.name != "table"]
     if not listeners:

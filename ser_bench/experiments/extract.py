@@ -8,7 +8,7 @@ from typing import Unpack
 import numpy as np
 
 from ser_bench.errors import InputError
-from ser_bench.experiments.data import Features, features_of, skipping, survey
+from ser_bench.experiments.data import Features, features_of, usable_corpus
 from ser_bench.files import refuse_to_replace, write_whole
 from ser_bench.options import Keywords, Options
 from ser_bench.recipe.load import Overrides, Source, load
@@ -31,7 +31,7 @@ def extract(
     if (write := {".csv": _csv, ".arff": _arff, ".npz": _npz}.get(path.suffix.lower())) is None:
         raise InputError(f"{path} must end in .csv, .arff or .npz.")
     refuse_to_replace(path, force)
-    corpus = survey([loaded], options).without_bad(skipping(loaded))
+    corpus = usable_corpus([loaded], options)
     write_whole(path, write(features_of(loaded, corpus, options)))
     return path
 

@@ -17,7 +17,7 @@ from ser_bench.evaluation.outcome import Outcome
 from ser_bench.evaluation.predictions import Predictions
 from ser_bench.evaluation.protocol import protocol_of
 from ser_bench.evaluation.splits import Fold, Rows, outer_folds
-from ser_bench.experiments.data import Corpus, Features, features_of, skipping, survey
+from ser_bench.experiments.data import Corpus, Features, features_of, usable_corpus
 from ser_bench.options import Options, Progress
 from ser_bench.recipe.model import Recipe
 from ser_bench.results.provenance import provenance
@@ -59,7 +59,7 @@ def measured(recipes: Sequence[Recipe], options: Options) -> Iterator[list[Recor
     surveyed = []
     for same_clips in _grouped(recipes, "dataset", "labels"):  # every fault that needs no features comes first
         with log.timing("corpus"):
-            corpus = survey(same_clips, options).without_bad(skipping(same_clips[0]))
+            corpus = usable_corpus(same_clips, options)
             for same_folds in _grouped(same_clips, "evaluation"):
                 design(same_folds, corpus)
         surveyed.append((same_clips, corpus))

@@ -16,7 +16,7 @@ from ser_bench.corpora.merge import classes_of
 from ser_bench.errors import InputError, some
 from ser_bench.evaluation.loop import Problem, fit_plans, load_libraries, tune
 from ser_bench.evaluation.splits import Fold, Rows
-from ser_bench.experiments.data import extract_all, features_of, listen, skipping, survey
+from ser_bench.experiments.data import extract_all, features_of, listen, usable_corpus
 from ser_bench.extractors.table import FeatureTable
 from ser_bench.files import refuse_to_replace
 from ser_bench.options import Keywords, Options
@@ -42,7 +42,7 @@ def train(
     if any(tables) and len(tables) > 1:
         raise InputError("A model takes audio or one feature table. Join the features first, with `serbench extract`.")
     refuse_to_replace(path, force)
-    features = features_of(loaded, survey([loaded], options).without_bad(skipping(loaded)), options)
+    features = features_of(loaded, usable_corpus([loaded], options), options)
     corpus, evaluation = features.corpus, replace(loaded.evaluation, fit_on="train")
     classes = classes_of(corpus.clips)
     rows = Rows.of(corpus.clips, corpus.digests, classes, len(loaded.augment), evaluation)
