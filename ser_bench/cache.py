@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ser_bench.files import write_whole
 
-SECTIONS = ("features", "checkpoints", "demo")
+SECTIONS = ("features", "audio", "checkpoints", "demo")
 
 
 def fingerprint(*parts: object) -> str:

@@ -10,6 +10,7 @@ from ser_bench import limits
 from ser_bench.arrays import Array
 from ser_bench.errors import InputError
 
+DECODER = 1, soundfile.__libsndfile_version__  # raise the number when `decode` gives other samples or refusals
 # libsndfile reads a cut WAV or AIFF without complaint, and only logs the size that the header promised.
 _PROMISED = re.compile(r"(?:data|SSND)\s*: (\d+) \(should be (\d+)\)")
 _STREAMED = 0x7F000000  # recorders that cannot seek back write a size near the maximum

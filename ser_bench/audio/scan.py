@@ -1,14 +1,27 @@
-"""One quick pass over all clips before the long work: what each holds, and which are bad."""
+"""One quick pass over all clips before the long work: what each holds, and which are bad.
+
+What was found is cached under each file's size, times and inode, so an unchanged corpus is not decoded again.
+"""
 
 import hashlib
+import json
+import os
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 
-from ser_bench.audio.decode import BadClipError, decode
+from ser_bench import limits
+from ser_bench.audio.decode import DECODER, BadClipError, decode
+from ser_bench.cache import Store, fingerprint
 from ser_bench.corpora.clips import Clip
 from ser_bench.options import Options
 from ser_bench.parallel import spread
+
+_BATCH = 64
+_SETTLED_SECONDS = 2  # a file written within one tick of a coarse clock could change again and keep its times
 
 
 @dataclass(frozen=True)
@@ -21,12 +34,36 @@ class Sound:
 
 
 def scan(clips: Sequence[Clip], options: Options) -> list[Sound]:
-    batches = [clips[i : i + 64] for i in range(0, len(clips), 64)]
-    return list(chain(*spread(_listen_to_all, batches, options, "Reading audio", sizes=list(map(len, batches)))))
+    store = Store(options.cache / "audio" / fingerprint(DECODER, limits.CLIP_SECONDS, limits.SAMPLE_RATES))
+    batches = [(_key(batch), batch) for i in range(0, len(clips), _BATCH) for batch in [clips[i : i + _BATCH]]]
+    entries = [key and store.get(key) for key, _ in batches]
+    unknown = [batch for batch, entry in zip(batches, entries) if not entry]
+    sizes = [len(batch) for _, batch in unknown]
+    heard = iter(spread(partial(_listen_to_all, store), unknown, options, "Reading audio", sizes=sizes))
+    return list(chain(*([Sound(**row) for row in json.loads(entry)] if entry else next(heard) for entry in entries)))
 
 
-def _listen_to_all(clips: Sequence[Clip]) -> list[Sound]:
-    return [_listen(clip) for clip in clips]
+def _key(clips: Sequence[Clip]) -> str | None:
+    """None unless every change to these files would change the key.
+
+    That rests on the inode's change time, which no program can set back, and which Windows does not have.
+    """
+    try:
+        files = [os.stat(clip.path) for clip in clips]
+    except OSError:
+        return None
+    if os.name != "posix" or max(file.st_ctime for file in files) > time.time() - _SETTLED_SECONDS:
+        return None
+    marks = [(file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns) for file in files]
+    return fingerprint(marks, [(str(clip.path), clip.start, clip.end) for clip in clips])
+
+
+def _listen_to_all(store: Store, batch: tuple[str | None, Sequence[Clip]]) -> list[Sound]:
+    key, sounds = batch[0], [_listen(clip) for clip in batch[1]]
+    if key and not any(sound.problem for sound in sounds):  # a failure may have a passing cause
+        with suppress(OSError):  # a read-only cache that holds the features is enough for a run
+            store.put(key, json.dumps(list(map(vars, sounds))).encode())
+    return sounds
 
 
 def _listen(clip: Clip) -> Sound:

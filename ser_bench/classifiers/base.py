@@ -1,36 +1,34 @@
 """What classifiers share: input checks, and labels counted from 0."""
 
+from contextlib import AbstractContextManager
 from typing import Any, Literal, Self
 
 import numpy as np
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ser_bench.arrays import Array
-from ser_bench.errors import InputError
-from ser_bench.settings import check_settings, component, setting
+from ser_bench.settings import component, setting
+from ser_bench.validation import labelled_rows, new_rows
+
+
+def unchecked() -> AbstractContextManager[None]:
+    """For calling scikit-learn with rows and settings that have been checked."""
+    return config_context(assume_finite=True, skip_parameter_validation=True)
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
     """Subclasses write `_fit`, which gets checked float64 rows and labels counted from 0."""
 
     def fit(self, X: Any, y: Any) -> Self:
-        self._fit(*self._checked(X, y))
+        X, codes = self._checked(X, y)
+        with unchecked():
+            self._fit(X, codes)
         return self
 
     def _checked(self, X: Any, y: Any) -> tuple[Array, Array]:
-        check_settings(self)
-        X, y = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise InputError(f"{type(self).__name__} needs two classes or more, and got one class.")
+        X, self.classes_, codes = labelled_rows(self, X, y)
         return X, codes
-
-    def _rows(self, X: Any) -> Array:
-        check_is_fitted(self)
-        return validate_data(self, X, dtype=np.float64, reset=False)
 
     def _fit(self, X: Array, y: Array) -> None:
         raise NotImplementedError
@@ -40,7 +38,9 @@ class Probabilistic(Classifier):
     """Predicts the most probable class. Subclasses write `_probabilities`."""
 
     def predict_proba(self, X: Any) -> Array:
-        return self._probabilities(self._rows(X))
+        X = new_rows(self, X)
+        with unchecked():
+            return self._probabilities(X)
 
     def predict(self, X: Any) -> Array:
         return self.predict_with_scores(X)[0]

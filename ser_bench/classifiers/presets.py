@@ -2,10 +2,9 @@
 
 from typing import Any, ClassVar, Literal
 
-import numpy as np
-
 from ser_bench.arrays import Array
-from ser_bench.classifiers.base import Classifier, Probabilistic, Weighted
+from ser_bench.classifiers.base import Probabilistic, Weighted
+from ser_bench.classifiers.ridge import Ridge  # noqa: F401  (models of format 1 look for it here)
 from ser_bench.settings import component, setting
 
 
@@ -99,23 +98,3 @@ class GradientBoosting(Weighted, _Preset):
         self.model_ = HistGradientBoostingClassifier(early_stopping=False, class_weight=self._library_weight)
         self.model_.set_params(max_iter=self.rounds, learning_rate=self.learning_rate, max_depth=self.max_depth)
         self.model_.set_params(random_state=self.random_state).fit(X, y)
-
-
-@component
-class Ridge(Weighted, Classifier):
-    """Ridge regression on the labels, coded as -1 and 1."""
-
-    alpha: float = setting(1.0, "The penalty.", gt=0)
-
-    def _fit(self, X: Array, y: Array) -> None:
-        from sklearn.linear_model import RidgeClassifier
-
-        self.model_ = RidgeClassifier(self.alpha, class_weight=self._library_weight).fit(X, y)
-
-    def decision_function(self, X: Any) -> Array:
-        rows = self._rows(X)
-        return self.model_.decision_function(rows)
-
-    def predict(self, X: Any) -> Array:
-        rows = self._rows(X)
-        return self.classes_[np.asarray(self.model_.predict(rows))]

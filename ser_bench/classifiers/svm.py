@@ -1,5 +1,7 @@
-"""Support vector machines: libsvm, on a kernel matrix from one matrix product."""
+"""Support vector machines: libsvm's solver, on kernel matrices from matrix products."""
 
+from collections.abc import Iterator
+from itertools import combinations
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -9,7 +11,9 @@ from sklearn.svm import SVC
 from ser_bench.arrays import Array
 from ser_bench.classifiers.base import Classifier, Weighted
 from ser_bench.settings import component, setting
+from ser_bench.validation import new_rows
 
+_ALL_AT_ONCE = 1_500  # rows; past it, one pair of classes at a time, whose smaller matrix libsvm reads faster
 _MOST_ROWS = 8_000  # a kernel matrix of 512 MB; past it, libsvm computes rows as it needs them
 _POLY = {"kernel": ("poly",)}
 
@@ -27,59 +31,111 @@ class Svm(Weighted, Classifier):
     coef0: float = setting(0.0, "The polynomial's constant.", only_if=_POLY)
 
     def _fit(self, X: Array, y: Array) -> None:
-        self.gamma_ = self.gamma
-        if self.gamma == "scale":
-            mean = X.mean()
-            variance = np.einsum("ij,ij->", X, X) / X.size - mean**2 if abs(mean) < 1 else X.var()
-            self.gamma_ = 1 / (X.shape[1] * variance) if variance > 0 else 1.0
-        self.model_ = SVC(C=self.C, kernel="precomputed", class_weight=self._library_weight, random_state=0)
-        # With many rows and few features, libsvm needs only a part of the matrix, and computes it sooner.
-        if len(X) > _MOST_ROWS or len(X) > max(1000, 200 * X.shape[1]):
-            degree, constant = self._polynomial
-            kernel = "poly" if self.kernel == "cubic" else self.kernel
-            self.model_.set_params(kernel=kernel, gamma=self.gamma_, degree=degree, coef0=constant, cache_size=512)
-            self.model_.fit(X, y)
-        else:
-            self.model_.fit(self._kernel(X, X), y)
-            self.support_vectors_ = X[self.model_.support_]
+        """The fitted arrays are laid out as SVC's, with a pair's decision positive for its first class."""
+        self.gamma_ = _scale(X) if self.gamma == "scale" else self.gamma
+        costs = self._class_weights(y)
+        if len(X) <= _ALL_AT_ONCE:
+            solver = self._solve(self._kernel(X, X), y, costs, precomputed=True)
+            self._adopt(solver, X[solver.support_])
+            return
+        members = [np.flatnonzero(y == label) for label in range(len(costs))]
+        coefficients, intercepts = np.zeros((len(members) - 1, len(X))), []
+        for i, j, rows, solver in self._pairs(X, y, members, costs):
+            support = rows[solver.support_]
+            coefficients[np.where(y[support] == i, j - 1, i), support] = -solver.dual_coef_[0]
+            intercepts.append(-solver.intercept_[0])
+        supports = [rows[coefficients[:, rows].any(axis=0)] for rows in members]
+        support = np.concatenate(supports)
+        self.support_vectors_, self.n_support_ = X[support], np.array(list(map(len, supports)))
+        self.dual_coef_, self.intercept_ = coefficients[:, support], np.array(intercepts)
+
+    def _adopt(self, solver: SVC, support_vectors: Array) -> None:
+        """Take over the solution of an SVC that was fitted on all classes."""
+        sign = -1 if len(solver.classes_) == 2 else 1  # SVC turns its signs round for two classes
+        self.support_vectors_, self.n_support_ = support_vectors, solver.n_support_
+        self.dual_coef_, self.intercept_ = sign * solver.dual_coef_, sign * solver.intercept_
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if solver := self.__dict__.pop("model_", None):  # a model of format 1
+            self._adopt(solver, state.get("support_vectors_", solver.support_vectors_))
 
     def predict(self, X: Any) -> Array:
-        rows = self._input(X)
-        return self.classes_[self.model_.predict(rows)]
+        return self.predict_with_scores(X)[0]
 
     def decision_function(self, X: Any) -> Array:
-        rows = self._input(X)
-        return self.model_.decision_function(rows)
+        return self.predict_with_scores(X)[1]
 
     def predict_with_scores(self, X: Any) -> tuple[Array, Array]:
-        rows = self._input(X)
-        return self.classes_[self.model_.predict(rows)], self.model_.decision_function(rows)
+        """The class with the most votes, and SVC's scores: the votes, plus less than a third for the margins."""
+        X = new_rows(self, X)
+        size = max(64, 2**18 // len(self.support_vectors_))
+        margins = np.vstack([self._margins(X[start : start + size]) for start in range(0, len(X), size)])
+        first, second = np.eye(len(self.classes_))[np.array(np.triu_indices(len(self.classes_), 1))]
+        votes, total = (margins > 0) @ first + (margins <= 0) @ second, margins @ (first - second)
+        scores = -margins[:, 0] if len(self.classes_) == 2 else votes + total / (3 * (np.abs(total) + 1))
+        return self.classes_[votes.argmax(axis=1)], scores
+
+    def _margins(self, X: Array) -> Array:
+        """The decision value of each pair of classes."""
+        matrix, ends = self._kernel(X, self.support_vectors_), np.cumsum(self.n_support_).tolist()
+        shares = np.stack([self.dual_coef_[:, a:b] @ matrix[:, a:b].T for a, b in zip([0, *ends], ends)])
+        i, j = np.triu_indices(len(ends), 1)
+        return (shares[i, j - 1] + shares[j, i]).T + self.intercept_
+
+    def _pairs(self, X: Array, y: Array, members: list[Array], costs: Array) -> Iterator[tuple[int, int, Array, SVC]]:
+        """Each pair of classes, with its rows and its solution."""
+        largest = sum(sorted(map(len, members))[-2:])
+        # With few features, libsvm needs only a part of a large matrix, and computes that sooner.
+        precomputed = largest <= min(_MOST_ROWS, max(_ALL_AT_ONCE, 200 * X.shape[1]))
+        parts = [X[rows] for rows in members]
+        if precomputed:
+            within, space = [self._kernel(part, part) for part in parts], np.empty(largest**2)
+        for i, j in combinations(range(len(members)), 2):
+            rows = np.concatenate([members[i], members[j]])
+            if precomputed:
+                split, inputs = len(members[i]), space[: len(rows) ** 2].reshape(len(rows), len(rows))
+                between = self._kernel(parts[i], parts[j])
+                inputs[:split, :split], inputs[:split, split:] = within[i], between
+                inputs[split:, :split], inputs[split:, split:] = between.T, within[j]
+            else:
+                inputs = X[rows]
+            yield i, j, rows, self._solve(inputs, (y[rows] == j).astype(int), costs[[i, j]], precomputed)
+
+    def _solve(self, inputs: Array, y: Array, costs: Array, precomputed: bool) -> SVC:
+        degree, constant = self._polynomial
+        kernel = "precomputed" if precomputed else "poly" if self.kernel == "cubic" else self.kernel
+        weights = dict(enumerate(costs)) if self.class_weight == "balanced" else None
+        shape = {"kernel": kernel, "gamma": self.gamma_, "degree": degree, "coef0": constant}
+        return SVC(C=self.C, class_weight=weights, cache_size=512, random_state=0, **shape).fit(inputs, y)
 
     @property
     def _polynomial(self) -> tuple[int, float]:
         return (3, 1.0) if self.kernel == "cubic" else (self.degree, self.coef0)
 
-    def _input(self, X: Any) -> Array:
-        X = self._rows(X)
-        if self.model_.kernel != "precomputed":
-            return X
-        matrix = np.zeros((len(X), self.model_.shape_fit_[0]))  # libsvm reads only the support vectors' columns
-        matrix[:, self.model_.support_] = self._kernel(X, self.support_vectors_)
-        return matrix
-
     def _kernel(self, A: Array, B: Array) -> Array:
         matrix = A @ B.T
-        if self.kernel == "rbf":
-            matrix -= 0.5 * np.einsum("ij,ij->i", A, A)[:, None]
-            matrix -= 0.5 * np.einsum("ij,ij->i", B, B)
-            matrix *= 2 * self.gamma_
-            np.exp(np.minimum(matrix, 0, out=matrix), out=matrix)
-        elif self.kernel != "linear":
-            degree, constant = self._polynomial
-            matrix *= self.gamma_
-            matrix += constant
-            for row in range(0, len(matrix), 64):  # by multiplying: a general power is many times slower
-                base = matrix[row : row + 64].copy()
-                for _ in range(degree - 1):
-                    matrix[row : row + 64] *= base
+        if self.kernel == "linear":
+            return matrix
+        halves = [0.5 * np.einsum("ij,ij->i", rows, rows) for rows in (A, B) if self.kernel == "rbf"]
+        (degree, constant), size = self._polynomial, max(1, 2**16 // len(B))
+        for start in range(0, len(A), size):  # in pieces that stay in cache
+            piece = matrix[start : start + size]
+            if halves:
+                piece -= halves[0][start : start + size, None]
+                piece -= halves[1]
+                piece *= 2 * self.gamma_
+                np.exp(np.minimum(piece, 0, out=piece), out=piece)
+            else:
+                piece *= self.gamma_
+                piece += constant
+                base = piece.copy()
+                for _ in range(degree - 1):  # a general power is many times slower
+                    piece *= base
         return matrix
+
+
+def _scale(X: Array) -> float:
+    mean = X.mean()
+    variance = np.einsum("ij,ij->", X, X) / X.size - mean**2 if abs(mean) < 1 else X.var()
+    return 1 / (X.shape[1] * variance) if variance > 0 else 1.0

@@ -52,8 +52,6 @@ class Demo(Dataset):
         return clips
 
     def _utterance(self, clip: Clip) -> Array:
-        from scipy.signal import lfilter
-
         speaker = int(clip.speaker[1:])
         voice = np.random.default_rng([self.seed, speaker])
         random = np.random.default_rng([self.seed, *clip.file.encode()])
@@ -66,19 +64,21 @@ class Demo(Dataset):
             time = np.linspace(0, 1, int(RATE * random.uniform(0.16, 0.24) / tempo))
             contour = pitch * np.exp(0.08 * movement * np.sin(np.pi * time + random.uniform(0, 2 * np.pi)))
             pulses = np.diff(np.floor(np.cumsum(contour) / RATE), prepend=0)
-            sound = lfilter(
-                [1, -1],
-                np.poly([0.95, 0.9 / np.sqrt(1 + energy)]),
-                pulses + random.normal(0, 0.004, len(time)),
-            )
+            source = np.diff(pulses + random.normal(0, 0.004, len(time)), prepend=0)
+            sound = _resonate(source, 0.95, 0.9 / np.sqrt(1 + energy))
             for pole in np.exp((-np.pi * 90 + 2j * np.pi * formants) / RATE):
-                sound = lfilter([1], np.poly([pole, pole.conjugate()]).real, sound)
-            syllables += [
-                sound / sound.std() * np.sin(np.pi * time) ** 0.6,
-                np.zeros(int(RATE * 0.04 / tempo)),
-            ]
+                sound = _resonate(sound, pole, pole.conjugate())
+            syllables += [sound / sound.std() * np.sin(np.pi * time) ** 0.6, np.zeros(int(RATE * 0.04 / tempo))]
         speech = 0.04 * energy * np.concatenate(syllables)
         return np.clip(speech + random.normal(0, 0.001, len(speech)), -1, 1)
+
+
+def _resonate(sound: Array, first: complex, second: complex) -> Array:
+    """A filter with two poles, as the banded system that it is. Importing scipy.signal would take half a second."""
+    from scipy.linalg.blas import dtbsv
+
+    bands = np.tile([1, -(first + second).real, (first * second).real], (len(sound), 1))
+    return dtbsv(2, bands.T, sound, lower=1, diag=1)
 
 
 def _size(folder: Path) -> bytes:

@@ -84,7 +84,8 @@ def fit_plans(problem: Problem, fold: Fold, plans: Sequence[Plan], finish: Calla
             stage = replace(whole, train=whole.train[fold.train], held=whole.train[held])
         classifier = context.build(plan.classifier) if stage.train.shape[1] else _featureless(problem, plan, stage)
         with running(plan.classifier):
-            classifier.fit(stage.train, context.y, **wanted(classifier, "fit", context.extras(stage)))
+            extras = context.extras(stage) | {"memo": stage.memo}
+            classifier.fit(stage.train, context.y, **wanted(classifier, "fit", extras))
             result = finish(place, stage, classifier)
         if problem.progress and len(plans) > 1:
             problem.progress.update("Methods", next(finished), len(plans))

@@ -41,6 +41,7 @@ class Stage:
     held: Array
     trace: Trace
     steps: tuple[Any, ...] = ()
+    memo: dict[Any, Any] = field(default_factory=dict, init=False)  # for classifiers on these rows; never copied
 
     @classmethod
     def start(cls, X: Array, train: Array, held: Array) -> "Stage":

@@ -1,8 +1,12 @@
 """What every extractor has."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import ClassVar
 
 from ser_bench.arrays import Array
+
+Extract = Callable[[Array, int], Array]
 
 
 class Extractor:
@@ -18,6 +22,10 @@ class Extractor:
     def extract(self, samples: Array, rate: int) -> Array:
         """One value a name, from mono float32 samples. It may be called from several threads."""
         raise NotImplementedError
+
+    def started(self) -> AbstractContextManager[Extract]:
+        """`extract` for a few clips in one thread, for an extractor that can share its set-up between them."""
+        return nullcontext(self.extract)
 
     def weights_revision(self) -> str:
         """What identifies the pretrained weights, if there are any."""

@@ -1,7 +1,8 @@
 """The feature matrix of a list of clips: from the cache where it has them, else extracted in parallel."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
@@ -17,9 +18,11 @@ from ser_bench.audio.scan import Sound
 from ser_bench.cache import Store, fingerprint
 from ser_bench.corpora.clips import Clip
 from ser_bench.errors import InputError, SerbenchError
+from ser_bench.extractors.base import Extract
 from ser_bench.options import Options
 from ser_bench.parallel import spread
 from ser_bench.recipe.model import Audio, Spec, active
+from ser_bench.recipe.registry import is_own
 from ser_bench.versions import code_identity, installed
 
 _AUDIO_PATH_VERSION = 1  # raise it when decoding or preparing gives other samples
@@ -75,8 +78,7 @@ def _rows(job: _Job, clips: dict[str, Clip], options: Options) -> dict[str, Arra
     if missing:
         for library in getattr(job.extractor.cls, "requires", ()):
             import_module(library)  # before the thread limits are set, so that they apply to it
-        size = max(1, min(8, len(missing) // (4 * options.jobs)))
-        batches = [missing[i : i + size] for i in range(0, len(missing), size)]
+        batches = list(_batches(missing, options.jobs))
         stage = f"Extracting {job.extractor.name}" + (f", copy {job.copy}" if job.copy else "")
         processes = any(spec.holds_gil for spec in (job.extractor, *job.augmentations))
         sizes = list(map(len, batches))
@@ -86,25 +88,36 @@ def _rows(job: _Job, clips: dict[str, Clip], options: Options) -> dict[str, Arra
 
 def _extract(job: _Job, batch: Sequence[tuple[str, Clip]]) -> list[tuple[str, Array]]:
     extractor = job.extractor.build()
-    rows = []
-    for digest, clip in batch:
-        try:
-            samples, rate = _samples(job, clip, digest)
-            target = getattr(extractor, "fixed_rate", None) or rate
-            samples = resample(samples, rate, target)
-            if (short := int(getattr(extractor, "min_seconds", 0) * target) - len(samples)) > 0:
-                samples = np.pad(samples, (0, short))  # only a shortened copy: short originals are refused earlier
-            row = np.asarray(extractor.extract(samples, target), dtype="<f4").ravel()
-        except BadClipError as error:
-            raise InputError(f"{clip.path} {error}.") from error
-        except (SerbenchError, OSError):
-            raise
-        except Exception as error:
-            raise SerbenchError(f"{job.extractor.name} failed on {clip.path}: {error!r}") from error
-        if np.isfinite(row).all():  # a failure may have a passing cause
-            job.store.put(digest, row.tobytes())
-        rows.append((digest, row))
-    return rows
+    with nullcontext(extractor.extract) if is_own(job.extractor.name) else extractor.started() as extract:
+        return [(digest, _row(job, extractor, extract, clip, digest)) for digest, clip in batch]
+
+
+def _row(job: _Job, extractor: Any, extract: Extract, clip: Clip, digest: str) -> Array:
+    try:
+        samples, rate = _samples(job, clip, digest)
+        target = getattr(extractor, "fixed_rate", None) or rate
+        samples = resample(samples, rate, target)
+        if (short := int(getattr(extractor, "min_seconds", 0) * target) - len(samples)) > 0:
+            samples = np.pad(samples, (0, short))  # only a shortened copy: short originals are refused earlier
+        row = np.asarray(extract(samples, target), dtype="<f4").ravel()
+    except BadClipError as error:
+        raise InputError(f"{clip.path} {error}.") from error
+    except (SerbenchError, OSError):
+        raise
+    except Exception as error:
+        raise SerbenchError(f"{job.extractor.name} failed on {clip.path}: {error!r}") from error
+    if np.isfinite(row).all():  # a failure may have a passing cause
+        job.store.put(digest, row.tobytes())
+    return row
+
+
+def _batches(clips: list[tuple[str, Clip]], jobs: int) -> Iterator[list[tuple[str, Clip]]]:
+    """They shrink towards the end, so that all workers finish together."""
+    start = 0
+    while start < len(clips):
+        size = max(1, min(16, (len(clips) - start) // (3 * jobs)))
+        yield clips[start : start + size]
+        start += size
 
 
 def _samples(job: _Job, clip: Clip, digest: str) -> tuple[Array, int]:

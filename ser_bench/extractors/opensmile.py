@@ -10,16 +10,27 @@ import functools
 import os
 import re
 import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.metadata import distribution
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from ser_bench.arrays import Array
-from ser_bench.extractors.base import Extractor
+from ser_bench.extractors.base import Extract, Extractor
 from ser_bench.settings import component, setting
 
 _HTK_HEADER_BYTES = 12
+_FILE_ENDINGS = {
+    "IS09": "_emotion",
+    "IS10": "_paraling_compat",
+    "IS11": "_speaker_state",
+    "IS12": "_speaker_trait_compat",
+    "IS13": "_ComParE",
+}
 _INCLUDES = {
     "source": "standard_external_wave_input",
     "bufferModeConf": "BufferMode",
@@ -42,11 +53,9 @@ class OpenSmile(Extractor):
     libraries = ("opensmile",)
 
     def names(self) -> list[str]:
-        from opensmile.core.lib import OpenSMILE
-
         path, options = _shipped(self.set)
         sink = Path(options["source"]).with_name("standard_external_data_output_single.conf.inc")
-        smile = OpenSMILE()
+        smile = _binding().OpenSMILE()
         smile.initialize(str(path), options | {"sink": str(sink)}, loglevel=0)
         count = smile.external_sink_get_num_elements("extsink")
         names = [smile.external_sink_get_element_name("extsink", i) for i in range(count)]
@@ -54,37 +63,72 @@ class OpenSmile(Extractor):
         return names
 
     def extract(self, samples: Array, rate: int) -> Array:
-        from opensmile.core.lib import OpenSMILE
+        with self.started() as extract:
+            return extract(samples, rate)
 
+    @contextmanager
+    def started(self) -> Iterator[Extract]:
+        """Reading the configuration takes as long as a quarter of a second of audio, so clips share an engine."""
+        engines: dict[int, _Engine] = {}
+        with ExitStack() as stack:
+
+            def extract(samples: Array, rate: int) -> Array:
+                if rate not in engines:
+                    engines[rate] = _Engine(self.set, rate, stack)
+                values = engines[rate].run(samples)
+                return values if len(values) else np.full(len(self.names()), np.nan)  # too short for this set
+
+            yield extract
+
+
+class _Engine:
+    """One running openSMILE, which appends a row to a file for each clip. `stack` ends it."""
+
+    def __init__(self, name: str, rate: int, stack: ExitStack) -> None:
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="serbench-"))
+        config, self.output = Path(folder, "set.conf"), Path(folder, "values")
+        # Functionals have no period, and without one the sink refuses to append.
+        config.write_text(f"{_lean_config(name)}forcePeriod=0.01\nappend=1\nfilename={self.output}\n")
+        self.smile, self.taken = _binding().OpenSMILE(), _HTK_HEADER_BYTES
+        self.smile.initialize(str(config), _shipped(name)[1] | {"sampleRate": rate}, loglevel=0)
+        stack.callback(self.smile.free)
+
+    def run(self, samples: Array) -> Array:
         # openSMILE takes int16, and an unclipped +1.0 would wrap to -1.0.
         pcm = (np.clip(samples, -1, 32767 / 32768) * 32768).astype(np.int16)
-        with tempfile.TemporaryDirectory(prefix="serbench-") as folder:
-            config, output = Path(folder, "set.conf"), Path(folder, "values")
-            config.write_text(f"{_lean_config(self.set)}filename={output}\n")
-            smile = OpenSMILE()
-            smile.initialize(str(config), _shipped(self.set)[1] | {"sampleRate": rate}, loglevel=0)
-            try:
-                smile.external_audio_source_write_data("extsource", pcm.tobytes())
-                smile.external_audio_source_set_eoi("extsource")
-                smile.run()
-            finally:
-                smile.free()
-            written = output.read_bytes()
-        if len(written) == _HTK_HEADER_BYTES:  # too short for this set
-            return np.full(len(self.names()), np.nan)
-        if len(written) != _HTK_HEADER_BYTES + int.from_bytes(written[8:10]):  # openSMILE ignores a failed write
+        self.smile.external_audio_source_write_data("extsource", pcm.tobytes())
+        self.smile.external_audio_source_set_eoi("extsource")
+        self.smile.run()
+        self.smile.reset()  # makes every component anew, which also flushes the file
+        written = self.output.read_bytes()
+        size = int.from_bytes(written[8:10]) or 1
+        rows, rest = divmod(len(written) - self.taken, size)
+        # After a row, the sink may append its header again. Any other rest is a failed write, which it ignores.
+        if len(written) < _HTK_HEADER_BYTES or rest not in (0, _HTK_HEADER_BYTES):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), tempfile.gettempdir())
-        return np.frombuffer(written, ">f4", offset=_HTK_HEADER_BYTES).astype(np.float32)
+        row, self.taken = written[self.taken :][: rows * size], len(written)
+        return np.frombuffer(row, ">f4").astype(np.float32)
+
+
+def _core() -> Path:
+    return Path(str(distribution("opensmile").locate_file("opensmile/core")))
+
+
+@functools.cache
+def _binding() -> Any:
+    """The package's ctypes binding alone. The rest of it imports pandas, for a quarter of a second."""
+    spec: Any = spec_from_file_location("opensmile.core.lib", _core() / "lib.py")
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 @functools.cache
 def _shipped(name: str) -> tuple[Path, dict[str, str]]:
     """A set's configuration file, and the options that its includes need."""
-    import opensmile
-
-    root = Path(opensmile.__file__).parent / "core" / "config"
+    root = _core() / "config"
     options = {option: str(root / "shared" / f"{file}.conf.inc") for option, file in _INCLUDES.items()}
-    return root / f"{opensmile.FeatureSet[name].value}.conf", options
+    return next(root.rglob(f"{name}{_FILE_ENDINGS.get(name, '')}.conf")), options
 
 
 @functools.cache

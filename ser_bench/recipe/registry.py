@@ -68,7 +68,7 @@ REGISTRY = {
         "subspace_discriminant": "classifiers.subspace_discriminant.SubspaceDiscriminant",
         "mlp": "classifiers.presets.Mlp",
         "cnn1d": "classifiers.cnn1d.Cnn1d",
-        "ridge": "classifiers.presets.Ridge",
+        "ridge": "classifiers.ridge.Ridge",
         "random_forest": "classifiers.presets.RandomForest",
         "gradient_boosting": "classifiers.presets.GradientBoosting",
     },

@@ -5,12 +5,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from ser_bench.arrays import Array
-from ser_bench.errors import InputError
-from ser_bench.settings import check_settings
+from ser_bench.validation import labelled_rows, new_rows, training_rows
 
 
 class Step(TransformerMixin, BaseEstimator):
@@ -23,18 +21,12 @@ class Step(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Array:
-        check_is_fitted(self)
-        return self._transform(validate_data(self, X, dtype=np.float64, reset=False))
+        return self._transform(new_rows(self, X))
 
     def _checked(self, X: Any, y: Any) -> tuple[Array, Any]:
-        check_settings(self)
         if not self.supervised:
-            return validate_data(self, X, dtype=np.float64, ensure_min_samples=2), None
-        X, y = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
-        check_classification_targets(y)
-        labels, codes = np.unique(y, return_inverse=True)
-        if len(labels) < 2:
-            raise InputError(f"{type(self).__name__} needs two classes or more, and got one class.")
+            return training_rows(self, X), None
+        X, _, codes = labelled_rows(self, X, y)
         return X, codes
 
     def _fit(self, X: Array, y: Any) -> None:
@@ -89,13 +81,18 @@ def in_blocks(statistic: Any, X: Array) -> Array:
     return np.concatenate([statistic(X[:, i : i + size].T.copy()) for i in range(0, X.shape[1], size)])
 
 
+def row_blocks(X: Array) -> list[Array]:
+    """Views of a few rows at a time, small enough to stay in cache."""
+    size = max(1, 2**16 // X.shape[1])
+    return [X[start : start + size] for start in range(0, len(X), size)]
+
+
 def moments(X: Array) -> tuple[Array, Array]:
     """Each column's mean and SD. The SD of a column that varies by rounding alone is exactly 0."""
     mean = X.mean(axis=0)
     squares = np.zeros_like(mean)
-    size = max(1, 2**16 // X.shape[1])
-    for start in range(0, len(X), size):
-        centred = X[start : start + size] - mean
+    for rows in row_blocks(X):
+        centred = rows - mean
         squares += np.einsum("ij,ij->j", centred, centred)
     sd = np.sqrt(squares / len(X))
     return mean, np.where(sd > len(X) * np.finfo(float).eps * np.abs(mean), sd, 0)

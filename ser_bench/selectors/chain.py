@@ -2,7 +2,7 @@
 
 An estimator may name `groups` (rows that an inner split must keep together), `validation`
 (held-out rows and labels), `speakers` or `progress` (called with done and total) among the arguments of `fit`,
-and `speakers` in `transform`.
+and `speakers` in `transform`. A classifier may also name `memo`, a dict that its fits on the same rows share.
 """
 
 import functools

@@ -8,6 +8,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from ser_bench.arrays import Array
 from ser_bench.selectors.base import Projection
+from ser_bench.selectors.eigen import largest_eigenpairs
 from ser_bench.settings import component, setting
 
 _LARGEST_EXACT = 2000
@@ -45,8 +46,8 @@ def principal_axes(centred: Array, wanted: float, seed: int) -> tuple[Array, Arr
         squares = singular**2
     else:
         dual = n < d  # the smaller of the two Gram matrices has the same eigenvalues
-        squares, vectors = np.linalg.eigh(centred @ centred.T if dual else centred.T @ centred)
-        squares, vectors = squares[::-1], vectors.T[::-1]
+        gram = centred @ centred.T if dual else centred.T @ centred
+        squares, vectors = largest_eigenpairs(gram, len(gram) if wanted < 1 else min(int(wanted), len(gram)))
     if wanted < 1:
         wanted = np.searchsorted(np.cumsum(squares), wanted * squares.sum(), side="right") + 1.0
     count = min(int(wanted), n - 1, d)

@@ -5,13 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ser_bench.arrays import Array
 from ser_bench.errors import InputError
 from ser_bench.selectors import chain
 from ser_bench.selectors.base import Step
 from ser_bench.settings import component
+from ser_bench.validation import new_rows
 
 
 @component
@@ -34,8 +34,7 @@ class Union(Step):
         return self
 
     def transform(self, X: Any, speakers: Array | None = None) -> Array:
-        check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
+        X = new_rows(self, X)
         return np.hstack([chain.transform(branch, X, speakers) for branch in self.branches_])
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:

@@ -1,16 +1,20 @@
+from itertools import product
+
 import numpy as np
 import pytest
 import scipy.special
 import scipy.stats
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import RidgeClassifier
 from sklearn.svm import SVC
 
 from helpers import deep, planted
 from ser_bench import classifiers as c
-from ser_bench.classifiers import svm
+from ser_bench.classifiers import ridge, svm
 
 
-@pytest.mark.parametrize("most_rows", [8000, 10])
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("limits", [{}, {"_ALL_AT_ONCE": 10}, {"_ALL_AT_ONCE": 10, "_MOST_ROWS": 10}], ids=str)
 @pytest.mark.parametrize(
     ("ours", "theirs"),
     [
@@ -20,13 +24,34 @@ from ser_bench.classifiers import svm
         ({"kernel": "poly", "degree": 2, "gamma": 0.1}, {"kernel": "poly", "degree": 2, "gamma": 0.1}),
     ],
 )
-def test_svm_matches_svc(ours, theirs, most_rows, monkeypatch):
-    monkeypatch.setattr(svm, "_MOST_ROWS", most_rows)
-    X, y = planted(200, strength=1.5)
+def test_svm_matches_svc(ours, theirs, classes, limits, monkeypatch):
+    for name, rows in limits.items():
+        monkeypatch.setattr(svm, name, rows)
+    X, y = planted(200, classes=classes, strength=1.5)
     y[:30] = 0
     fitted, reference = c.Svm(**ours).fit(X[:140], y[:140]), SVC(**theirs).fit(X[:140], y[:140])
     assert np.array_equal(fitted.predict(X[140:]), reference.predict(X[140:]))
     assert np.allclose(fitted.decision_function(X[140:]), reference.decision_function(X[140:]), atol=1e-3)
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("noise", [10, 400])
+def test_ridge_matches_scikit_learn_with_a_shared_gram_matrix(classes, noise, monkeypatch):
+    monkeypatch.setattr(ridge, "_BLOCK", 50)
+    (X, y), memo = planted(160, noise, classes), {}
+    X, y[:30] = X + 5, 0
+    for alpha, weight in product((0.1, 100), (None, "balanced")):
+        fitted = c.Ridge(alpha=alpha, class_weight=weight or "none").fit(X[:120], y[:120], memo)
+        reference = RidgeClassifier(alpha, class_weight=weight).fit(X[:120], y[:120])
+        assert np.allclose(fitted.decision_function(X[120:]), reference.decision_function(X[120:]))
+        assert np.array_equal(fitted.predict(X[120:]), reference.predict(X[120:]))
+    assert len(memo) == 2
+
+
+def test_ridge_copes_with_huge_collinear_features():
+    X, y = planted(90, 2, strength=5)
+    X = 1e12 * np.hstack([X, X, X])
+    assert c.Ridge().fit(X, y).score(X, y) > 0.95
 
 
 def test_kernel_naive_bayes_matches_scipy():

@@ -83,8 +83,8 @@ def test_bad_models_and_bad_audio_are_explained(here):
     with pytest.raises(InputError, match="exists"):
         ser_bench.train(SMALL)
     with zipfile.ZipFile("future", "w") as archive:
-        archive.writestr("model.json", '{"format": 2}')
+        archive.writestr("model.json", '{"format": 99}')
     Path("junk").write_text("junk")
-    for name, message in (("future", "has format 2"), ("junk", "is not a model")):
+    for name, message in (("future", "has format 99"), ("junk", "is not a model")):
         with pytest.raises(InputError, match=message):
             ser_bench.predict(name, "gone.wav")

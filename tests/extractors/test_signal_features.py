@@ -26,13 +26,15 @@ def speech(small_clips):
     return decode(small_clips[0].path)[0]
 
 
-@pytest.mark.filterwarnings("ignore:Feature set")
+@pytest.mark.filterwarnings("ignore:Feature set", "ignore:Segment too short")
 @pytest.mark.parametrize("name", typing.get_args(settings_of(OpenSmile)["set"].type))
 def test_opensmile_gives_the_librarys_bits(speech, name):
     reference, ours = opensmile.Smile(opensmile.FeatureSet[name]), OpenSmile(set=name)
     assert ours.names() == reference.feature_names
-    for rate in (16000, 44100):
-        assert np.array_equal(ours.extract(speech, rate), reference.process_signal(speech, rate).to_numpy()[0])
+    clips = [(speech, 16000), (speech, 44100), (speech[:100], 16000), (speech[:4000:-1], 16000), (speech, 16000)]
+    with ours.started() as extract:  # no clip may leave a trace in the next
+        for clip in clips:
+            assert np.array_equal(extract(*clip), reference.process_signal(*clip).to_numpy()[0], equal_nan=True)
 
 
 def test_opensmile_does_not_wrap_full_scale(speech):

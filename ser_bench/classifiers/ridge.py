@@ -1,0 +1,75 @@
+"""Ridge regression as a classifier, solved from one Gram matrix that every penalty can share."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.linalg import cho_solve
+
+from ser_bench.arrays import Array
+from ser_bench.classifiers.base import Classifier, Weighted
+from ser_bench.settings import component, setting
+from ser_bench.validation import new_rows
+
+_BLOCK = 2048  # rows or columns that are centred at a time, so that no second matrix of features is held
+
+
+@component
+class Ridge(Weighted, Classifier):
+    """Ridge regression on the labels, coded as -1 and 1."""
+
+    alpha: float = setting(1.0, "The penalty.", gt=0)
+
+    def fit(self, X: Any, y: Any, memo: dict[Any, Any] | None = None) -> Self:
+        """`memo` is shared by fits on the same rows and labels."""
+        X, codes = self._checked(X, y)
+        weights, memo = self._class_weights(codes)[codes], {} if memo is None else memo
+        if (key := ("ridge", self.class_weight)) not in memo:
+            mean = weights @ X / weights.sum()
+            memo[key] = mean, _gram(X, mean, np.sqrt(weights))
+        mean, gram = memo[key]
+        targets = 2 * np.eye(len(self.classes_))[codes, int(len(self.classes_) == 2) :] - 1
+        offsets = weights @ targets / weights.sum()
+        root = np.sqrt(weights)[:, None]
+        targets = root * (targets - offsets)
+
+        def project(values: Array) -> Array:
+            """The centred, weighted rows, transposed, times `values`."""
+            return ((root * values).T @ X).T - np.outer(mean, (root * values).sum(axis=0))
+
+        wide = X.shape[1] > len(X)
+        self.coef_ = (project(self._solve(gram, targets)) if wide else self._solve(gram, project(targets))).T
+        self.intercept_ = offsets - self.coef_ @ mean
+        return self
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if fitted := self.__dict__.pop("model_", None):  # a model of format 1
+            self.coef_, self.intercept_ = np.atleast_2d(fitted.coef_), fitted.intercept_
+
+    def decision_function(self, X: Any) -> Array:
+        scores = new_rows(self, X) @ self.coef_.T + self.intercept_
+        return scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: Any) -> Array:
+        scores = self.decision_function(X)
+        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
+
+    def _solve(self, gram: Array, right: Array) -> Array:
+        penalized = gram.copy()
+        penalized.flat[:: len(gram) + 1] += self.alpha
+        try:
+            return cho_solve((np.linalg.cholesky(penalized.T).T, False), right, check_finite=False)
+        except np.linalg.LinAlgError:  # unscaled features can be so large that the penalty is lost in rounding
+            return np.linalg.lstsq(penalized, right)[0]
+
+
+def _gram(X: Array, mean: Array, root: Array) -> Array:
+    """The smaller Gram matrix of the centred, weighted rows."""
+    wide = X.shape[1] > len(X)
+    gram = np.zeros((min(X.shape),) * 2)
+    for start in range(0, max(X.shape), _BLOCK):
+        part = slice(start, start + _BLOCK)
+        block = X[:, part] - mean[part] if wide else X[part] - mean
+        block *= (root if wide else root[part])[:, None]
+        gram += block @ block.T if wide else block.T @ block
+    return gram
