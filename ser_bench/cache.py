@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 import zlib
 from dataclasses import dataclass
@@ -43,8 +44,12 @@ def _checksum(key: str, data: bytes) -> bytes:
 
 def usage(cache: Path) -> dict[str, dict[str, int]]:
     """Files and bytes in each section."""
-    sizes = {name: [p.stat().st_size for p in (cache / name).glob("*/*")] for name in SECTIONS}
+    sizes = {name: _sizes(cache / name) for name in SECTIONS}
     return {name: {"files": len(found), "bytes": sum(found)} for name, found in sizes.items()}
+
+
+def _sizes(section: Path) -> list[int]:
+    return [entry.stat().st_size for folder in section.glob("*/") for entry in os.scandir(folder)]
 
 
 def clear(cache: Path) -> None:

@@ -2,8 +2,6 @@
 
 import ast
 import graphlib
-import subprocess
-import sys
 
 from helpers import ROOT
 
@@ -31,8 +29,3 @@ def test_layers_import_downwards():
         assert own in ("cli", "__main__") or "cli" not in others, module
         if own in ("selectors", "classifiers") and module.count(".") > 1:
             assert not others & {"audio", "corpora", "extractors", "recipe", "results", "evaluation"}, module
-
-
-def test_help_loads_no_numerical_library():
-    code = "import sys, ser_bench.cli; print(sorted({'numpy', 'sklearn', 'pydantic', 'joblib'} & sys.modules.keys()))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

@@ -1,16 +1,16 @@
 """Each selector and classifier beside its plain version: one fit on one core in Python, and a whole `serbench run`."""
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from benchmarks.plain_estimators import make
-from benchmarks.timing import Bench, best, cell, header, matrix, row
+from benchmarks.timing import Bench, best, cell, clips_of, header, matrix, row
 from ser_bench.parallel import single_threaded
 from ser_bench.recipe.load import load
 from ser_bench.recipe.registry import REGISTRY
-from ser_bench.selectors import Standardize
+from ser_bench.selectors import Standardize, chain
 
 # Iterations are cut where the plain version would take hours.
 SETTINGS = {
@@ -27,22 +27,39 @@ SETTINGS = {
     "gradient_boosting": {"rounds": 5},
 }
 NARROW = {"ttest_fitness": 40, "nca": 100, "cnn1d": 100}  # columns
+INPUTS = {"Demo": ("demo", 64), "EmoDB": ("emodb", 4), "CREMA-D": ("cremad", 16)}  # every n-th column of ComParE
 
 
-def fit(estimator: Any, X: np.ndarray, y: np.ndarray) -> Any:
-    held = np.arange(len(y)) % 10 == 0
-    estimator.fit(X[~held], y[~held])
-    return getattr(estimator, "predict" if hasattr(estimator, "predict") else "transform")(X[held])
+class Part(NamedTuple):
+    X: np.ndarray
+    y: np.ndarray
+    speakers: np.ndarray
+
+
+def fit(kind: str, estimator: Any, train: Part, test: Part) -> Any:
+    """What one fold asks of it."""
+    if kind == "classifier":
+        return estimator.fit(train.X, train.y).predict(test.X)
+    chain.fit_transform(estimator, train.X, train.y, speakers=train.speakers)
+    return chain.transform([estimator], test.X, test.speakers)
+
+
+def parts(corpus: str, step: int, columns: int | None) -> list[Part]:
+    """Nine clips in ten to train on, and the rest."""
+    X, y = matrix(corpus)
+    X, held = Standardize().fit_transform(X[:, ::step][:, :columns]), np.arange(len(y)) % 10 == 0
+    speakers = np.array([clip.speaker for clip in clips_of(corpus)])
+    return [Part(X[rows], y[rows], speakers[rows]) for rows in (~held, held)]
 
 
 def main(bench: Bench) -> None:
     import torch  # noqa: F401  (loaded first, so that the thread limit holds for it too)
 
-    inputs = []
-    for corpus, step in (("demo", 64), ("emodb", 4), ("cremad", 16)):
-        X, y = matrix(corpus)
-        inputs.append((Standardize().fit_transform(X[:, ::step]), y))
-    sizes = (f"{name}, {len(X):,} x {X.shape[1]:,}" for name, (X, _) in zip(("Demo", "EmoDB", "CREMA-D"), inputs))
+    sizes = (
+        f"{title}, {len(X):,} x {X[:, ::step].shape[1]:,}"
+        for title, (corpus, step) in INPUTS.items()
+        for X in [matrix(corpus)[0]]
+    )
     header("Component", *sizes, "Command, EmoDB, eGeMAPS")
     for kind in ("selector", "classifier"):
         for name in filter(bench.wants, REGISTRY[kind]):
@@ -51,10 +68,10 @@ def main(bench: Bench) -> None:
             recipe = load("demo", {"dataset": "emodb", "selectors": ["standardize"]} | changes)
             spec, cells = recipe.plan.selectors[-1] if kind == "selector" else recipe.plan.classifier, []
             with single_threaded():
-                for X, y in [inputs[0], *inputs]:  # the first only warms up
-                    X = X[:, : NARROW.get(name)].copy()
-                    pair = (lambda: fit(make(spec.plain()), X, y), lambda: fit(spec.build(), X, y))  # noqa: B023
-                    cells.append(cell(*best(*pair, patience=1.5)))
+                for corpus, step in [INPUTS["Demo"], *INPUTS.values()]:  # the first only warms up
+                    both = parts(corpus, step, NARROW.get(name))
+                    pair = (lambda: fit(kind, make(spec.plain()), *both), lambda: fit(kind, spec.build(), *both))  # noqa: B023
+                    cells.append(cell(*best(*pair, patience=3)))
             (bench.scratch / "recipe.yaml").write_text(json.dumps(recipe.plain()))
             pair = bench.plain("run", recipe, cached=True), bench.serbench("run", "recipe.yaml")
             if not list(bench.scratch.glob("*.npy")):

@@ -32,6 +32,22 @@ class Keep(TransformerMixin, BaseEstimator):
         return X[:, self.kept_]
 
 
+class Centre(TransformerMixin, BaseEstimator):
+    def fit(self, X: Array, y: Any = None, speakers: Array | None = None) -> "Centre":
+        return self
+
+    def transform(self, X: Array, speakers: Array | None = None) -> Array:
+        import pandas
+
+        return (
+            X
+            - pandas.DataFrame(X)
+            .groupby(np.zeros(len(X)) if speakers is None else speakers)
+            .transform("mean")
+            .to_numpy()
+        )
+
+
 class KdeBayes(ClassifierMixin, BaseEstimator):
     def fit(self, X: Array, y: Array) -> "KdeBayes":
         self.classes_, counts = np.unique(y, return_counts=True)
@@ -158,13 +174,6 @@ def _fisher(X: Array, y: Array) -> Array:
     return sum((part.mean(0) - X.mean(0)) ** 2 for part in parts) / sum(part.var(0, ddof=1) for part in parts)
 
 
-def _centre(X: Array) -> Array:
-    import pandas
-
-    frame = pandas.DataFrame(X)
-    return (frame - frame.groupby(np.zeros(len(X))).transform("mean")).to_numpy()
-
-
 def make(s: dict[str, Any]) -> Any:
     """The plain version of a component, from its settings with defaults filled in."""
 
@@ -200,7 +209,7 @@ def make(s: dict[str, Any]) -> Any:
         ),
         "nca": lambda: Keep(functools.partial(_nca, iterations=s["max_iter"] + 1)),
         "dense_head": network,
-        "speaker_center": lambda: library("preprocessing.FunctionTransformer", _centre),
+        "speaker_center": Centre,
         "svm": lambda: library("svm.SVC", C=s["C"], **cubic),
         "knn": lambda: library("neighbors.KNeighborsClassifier", s["k"], metric=s["metric"]),
         "logistic": lambda: library("linear_model.LogisticRegression", max_iter=s["max_iter"]),

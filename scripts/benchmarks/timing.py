@@ -17,7 +17,8 @@ import numpy as np
 
 from ser_bench.corpora.clips import Clip
 from ser_bench.corpora.merge import gather
-from ser_bench.experiments.data import features_of, survey
+from ser_bench.experiments.corpus import survey
+from ser_bench.experiments.features import features_of
 from ser_bench.options import Options
 from ser_bench.recipe.load import load
 

@@ -5,12 +5,11 @@ from typing import Any, Self
 import numpy as np
 from scipy.linalg import cho_solve
 
+from ser_bench.algebra import centred_gram
 from ser_bench.arrays import Array
 from ser_bench.classifiers.base import Classifier, Weighted
 from ser_bench.settings import component, setting
 from ser_bench.validation import new_rows
-
-_BLOCK = 2048  # rows or columns that are centred at a time, so that no second matrix of features is held
 
 
 @component
@@ -25,7 +24,7 @@ class Ridge(Weighted, Classifier):
         weights, memo = self._class_weights(codes)[codes], {} if memo is None else memo
         if (key := ("ridge", self.class_weight)) not in memo:
             mean = weights @ X / weights.sum()
-            memo[key] = mean, _gram(X, mean, np.sqrt(weights))
+            memo[key] = mean, centred_gram(X, mean, np.sqrt(weights))
         mean, gram = memo[key]
         targets = 2 * np.eye(len(self.classes_))[codes, int(len(self.classes_) == 2) :] - 1
         offsets = weights @ targets / weights.sum()
@@ -61,15 +60,3 @@ class Ridge(Weighted, Classifier):
             return cho_solve((np.linalg.cholesky(penalized.T).T, False), right, check_finite=False)
         except np.linalg.LinAlgError:  # unscaled features can be so large that the penalty is lost in rounding
             return np.linalg.lstsq(penalized, right)[0]
-
-
-def _gram(X: Array, mean: Array, root: Array) -> Array:
-    """The smaller Gram matrix of the centred, weighted rows."""
-    wide = X.shape[1] > len(X)
-    gram = np.zeros((min(X.shape),) * 2)
-    for start in range(0, max(X.shape), _BLOCK):
-        part = slice(start, start + _BLOCK)
-        block = X[:, part] - mean[part] if wide else X[part] - mean
-        block *= (root if wide else root[part])[:, None]
-        gram += block @ block.T if wide else block.T @ block
-    return gram

@@ -24,6 +24,14 @@ def corpus_names(datasets: Sequence[Spec]) -> list[str]:
     return [name if names.count(name) == 1 else f"{name}_{i + 1}" for i, name in enumerate(names)]
 
 
+def corpus_title(datasets: Sequence[Spec]) -> str:
+    """What results call the corpus. A single table goes with its folder, as most are called labels.csv."""
+    if [spec.name for spec in datasets] == ["table"]:
+        return "/".join(datasets[0].settings["path"].parts[-2:])
+    names = zip(corpus_names(datasets), datasets)
+    return " + ".join(f"{name} (synthetic)" if spec.name == "demo" else name for name, spec in names)
+
+
 def gather(datasets: Sequence[Spec], labels: Labels, options: Options) -> list[Clip]:
     clips = []
     for corpus, spec in zip(corpus_names(datasets), datasets):

@@ -1,15 +1,12 @@
 """The one fold loop. Runs, sweeps, tuning, audits and final training all go through `fit_plans`."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib import import_module
 from itertools import count
 from typing import Any, TypeVar
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
 from ser_bench.arrays import Array
 from ser_bench.cache import Store, fingerprint
@@ -18,9 +15,9 @@ from ser_bench.errors import InputError, SerbenchError
 from ser_bench.evaluation.metrics import confusion, uar
 from ser_bench.evaluation.outcome import Outcome
 from ser_bench.evaluation.splits import Fold, Rows, inner_folds
-from ser_bench.evaluation.stages import Context, Stage, Stages, curves_of, running
+from ser_bench.evaluation.stages import Context, Stage, Stages, curves_of, fitting, running
 from ser_bench.options import Options, Progress
-from ser_bench.parallel import in_threads, spread
+from ser_bench.parallel import in_threads, single_threaded, spread
 from ser_bench.recipe.model import Plan
 from ser_bench.selectors.chain import wanted
 
@@ -45,12 +42,11 @@ def evaluate(
     """Outcomes by problem, fold and method. The problems differ only in their labels."""
     plans = [plan for method in methods for plan in method]
     specs = [spec for plan in plans for spec in plan.walk()]
-    load_libraries(plans)
     spare = 1 if options.scheduler else max(1, options.jobs // (len(problems) * len(folds)))
     alone = len(problems) * len(folds) == 1 and not options.scheduler
     problems = [replace(problem, jobs=spare, progress=options.progress if alone else None) for problem in problems]
     processes = any(spec.holds_gil for spec in specs)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with fitting(specs):
         if problems[0].rows.leaky:
             select = partial(_select_on_all, plans, folds[0].seed)
             problems = spread(select, problems, options, "Selecting on all clips", processes=processes)
@@ -59,10 +55,12 @@ def evaluate(
     return [outcomes[start : start + len(folds)] for start in range(0, len(tasks), len(folds))]
 
 
-def load_libraries(plans: Sequence[Plan]) -> None:
-    """Import optional libraries before thread limits are set, so that the limits apply to them."""
-    for library in {name for plan in plans for spec in plan.walk() for name in getattr(spec.cls, "requires", ())}:
-        import_module(library)
+def fit_on_all(problem: Problem, seed: int, method: Method) -> tuple[Plan, list[Any], Any]:
+    """The plan that tuning chooses, with its selectors and classifier fitted on every row."""
+    fold = Fold.of_all(len(problem.X), seed)
+    with fitting([spec for plan in method for spec in plan.walk()]), single_threaded():
+        ((plan, _),) = tune(problem, fold, [method])
+        return fit_plans(problem, fold, [plan], lambda _, stage, fitted: (plan, list(stage.steps), fitted))[0]
 
 
 def fit_plans(problem: Problem, fold: Fold, plans: Sequence[Plan], finish: Callable[[int, Stage, Any], T]) -> list[T]:
@@ -152,11 +150,10 @@ def _featureless(problem: Problem, plan: Plan, stage: Stage) -> Any:
 
 
 def _select_on_all(plans: Sequence[Plan], seed: int, problem: Problem) -> Problem:
-    everything = np.arange(len(problem.X))
-    nothing = everything[:0]
+    fold = Fold.of_all(len(problem.X), seed)
     chains = {plan.key[:-1]: plan.selectors for plan in plans}
-    context = _context(problem, Fold("all", seed, everything, nothing, nothing), nothing, 1)
-    stages = Stages(Stage.start(problem.X, everything, nothing), context, chains.values())
+    context = _context(problem, fold, fold.test, 1)
+    stages = Stages(Stage.start(problem.X, fold.train, fold.test), context, chains.values())
     return replace(problem, selected={key: replace(stages.take(steps), steps=()) for key, steps in chains.items()})
 
 

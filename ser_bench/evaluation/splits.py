@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.model_selection import StratifiedKFold, train_test_split
 
 from ser_bench.arrays import Array
 from ser_bench.corpora.clips import Clip
@@ -24,6 +23,11 @@ class Fold:
     train: Array
     validation: Array
     test: Array
+
+    @classmethod
+    def of_all(cls, rows: int, seed: int) -> "Fold":
+        """Every row is trained on, and none is tested."""
+        return cls("all", seed, np.arange(rows), np.arange(0), np.arange(0))
 
 
 @dataclass(frozen=True)
@@ -120,6 +124,8 @@ def _roles(
     if evaluation.split == "holdout":
         yield "", _holdout(y, classes, evaluation, seed)[twins]
     elif evaluation.split == "stratified":
+        from sklearn.model_selection import StratifiedKFold
+
         count = int(str(evaluation.folds))
         _need_clips(y, classes, count, f"{count} folds. Lower evaluation.folds")
         dealt = np.zeros(len(y), dtype=int)
@@ -144,6 +150,8 @@ def _roles(
 
 
 def _holdout(y: Array, classes: list[str], evaluation: Evaluation, seed: int) -> Array:
+    from sklearn.model_selection import train_test_split
+
     _need_clips(y, classes, 3 if evaluation.validation else 2, "a hold-out split. Add clips")
     roles = np.full(len(y), TRAIN)
     for role, share in ((TEST, evaluation.test), (VALIDATION, evaluation.validation)):

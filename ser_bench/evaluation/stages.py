@@ -1,6 +1,7 @@
 """Fitting selector chains, with each start that several chains share fitted once."""
 
 import threading
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -10,11 +11,12 @@ from typing import Any
 import numpy as np
 from sklearn import config_context
 from sklearn.base import OneToOneFeatureMixin
+from sklearn.exceptions import ConvergenceWarning
 
 from ser_bench.arrays import Array
 from ser_bench.errors import SerbenchError
 from ser_bench.recipe.model import Spec
-from ser_bench.recipe.registry import is_own
+from ser_bench.recipe.registry import is_own, load_libraries
 from ser_bench.selectors import chain
 from ser_bench.selectors.union import Union
 
@@ -137,6 +139,15 @@ class Stages:
 
 def curves_of(estimator: Any, name: str) -> tuple[dict[str, Any], ...]:
     return tuple({"step": name} | epoch for epoch in getattr(estimator, "history_", ()))
+
+
+@contextmanager
+def fitting(specs: Iterable[Spec]) -> Iterator[None]:
+    """Around all fits of these estimators. Iteration limits are settings of a recipe, so reaching one is no news."""
+    for spec in specs:
+        load_libraries(spec.cls)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        yield
 
 
 @contextmanager

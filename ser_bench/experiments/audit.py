@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from ser_bench.errors import InputError
-from ser_bench.experiments.data import usable_corpus
+from ser_bench.experiments.corpus import usable_corpus
 from ser_bench.experiments.measure import design, measured
 from ser_bench.options import Keywords, Options
 from ser_bench.recipe.load import Overrides, Source, load

@@ -7,7 +7,8 @@ import numpy as np
 
 from ser_bench.corpora.clips import Clip
 from ser_bench.errors import InputError
-from ser_bench.experiments.data import features_of, skipping, survey
+from ser_bench.experiments.corpus import skipping, survey
+from ser_bench.experiments.features import features_of
 from ser_bench.experiments.measure import design
 from ser_bench.options import Keywords, Options
 from ser_bench.recipe.load import Overrides, Source, load
@@ -21,7 +22,7 @@ def check(recipe: Source, set: Overrides = (), **where: Unpack[Keywords]) -> dic
     corpus, errors = survey(cells, options), []
     try:
         usable = corpus.without_bad(skipping(cells[0]))
-        if all(spec.name == "table" for spec in cells[0].extractors):
+        if all(spec.ready_made for spec in cells[0].extractors):
             usable = features_of(cells[0], usable, options).corpus
         for cell in {cell.part("evaluation"): cell for cell in cells}.values():
             design([cell], usable)

@@ -8,7 +8,8 @@ from typing import Unpack
 import numpy as np
 
 from ser_bench.errors import InputError
-from ser_bench.experiments.data import Features, features_of, usable_corpus
+from ser_bench.experiments.corpus import usable_corpus
+from ser_bench.experiments.features import Features, features_of
 from ser_bench.files import refuse_to_replace, write_whole
 from ser_bench.options import Keywords, Options
 from ser_bench.recipe.load import Overrides, Source, load

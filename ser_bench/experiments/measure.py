@@ -17,7 +17,8 @@ from ser_bench.evaluation.outcome import Outcome
 from ser_bench.evaluation.predictions import Predictions
 from ser_bench.evaluation.protocol import protocol_of
 from ser_bench.evaluation.splits import Fold, Rows, outer_folds
-from ser_bench.experiments.data import Corpus, Features, features_of, usable_corpus
+from ser_bench.experiments.corpus import Corpus, usable_corpus
+from ser_bench.experiments.features import Features, features_of
 from ser_bench.options import Options, Progress
 from ser_bench.recipe.model import Recipe
 from ser_bench.results.provenance import provenance

@@ -1,22 +1,21 @@
 """`serbench train` and `serbench predict`."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
 from ser_bench.arrays import Array
 from ser_bench.classifiers.scores import labels_and_scores
 from ser_bench.corpora.clips import Clip, audio_files
 from ser_bench.corpora.merge import classes_of
 from ser_bench.errors import InputError, some
-from ser_bench.evaluation.loop import Problem, fit_plans, load_libraries, tune
-from ser_bench.evaluation.splits import Fold, Rows
-from ser_bench.experiments.data import extract_all, features_of, listen, usable_corpus
+from ser_bench.evaluation.loop import Problem, fit_on_all
+from ser_bench.evaluation.splits import Rows
+from ser_bench.experiments.corpus import listen, usable_corpus
+from ser_bench.experiments.features import extract_all, features_of
 from ser_bench.extractors.table import FeatureTable
 from ser_bench.files import refuse_to_replace
 from ser_bench.options import Keywords, Options
@@ -36,7 +35,7 @@ def train(
     """Fit a recipe on all of its clips, and store the path from audio to label as a model file."""
     options, loaded = Options.of(where), load(recipe, set)
     path = Path(output or options.out / f"{loaded.name}.serbench")
-    tables = [spec.name == "table" for spec in loaded.extractors]
+    tables = [spec.ready_made for spec in loaded.extractors]
     if loaded.cells:
         raise InputError("A model is one method. Remove `sweep`, use `tune`, or train a cell's recipe.yaml.")
     if any(tables) and len(tables) > 1:
@@ -46,14 +45,9 @@ def train(
     corpus, evaluation = features.corpus, replace(loaded.evaluation, fit_on="train")
     classes = classes_of(corpus.clips)
     rows = Rows.of(corpus.clips, corpus.digests, classes, len(loaded.augment), evaluation)
-    everything = np.arange(len(rows.y))
-    fold = Fold("all", evaluation.seed, everything, everything[:0], everything[:0])
     problem = Problem(features.matrix, rows, evaluation.inner_folds, options.jobs, progress=options.progress)
-    load_libraries(loaded.plans)
     options.progress.update("Fitting", 0, 1)
-    with single_threaded(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        ((plan, _),) = tune(problem, fold, [loaded.plans])
-        ((steps, classifier),) = fit_plans(problem, fold, [plan], lambda _, stage, fitted: (list(stage.steps), fitted))
+    plan, steps, classifier = fit_on_all(problem, evaluation.seed, loaded.plans)
     options.progress.update("Fitting", 1, 1)
     audio = replace(loaded.audio, rate=features.rate)
     extractors = () if any(tables) else loaded.extractors

@@ -10,7 +10,7 @@ from ser_bench.errors import InputError, some
 from ser_bench.evaluation.metrics import HEADLINE
 from ser_bench.evaluation.summary import summarize
 from ser_bench.experiments.audit import audit
-from ser_bench.experiments.data import survey
+from ser_bench.experiments.corpus import survey
 from ser_bench.experiments.run import run
 from ser_bench.options import Keywords, Options
 from ser_bench.recipe.load import Overrides, load

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib import import_module
 from itertools import chain
 from typing import Any
 
@@ -22,7 +21,7 @@ from ser_bench.extractors.base import Extract
 from ser_bench.options import Options
 from ser_bench.parallel import spread
 from ser_bench.recipe.model import Audio, Spec, active
-from ser_bench.recipe.registry import is_own
+from ser_bench.recipe.registry import is_own, load_libraries
 from ser_bench.versions import code_identity, installed
 
 _AUDIO_PATH_VERSION = 1  # raise it when decoding or preparing gives other samples
@@ -76,8 +75,7 @@ def _rows(job: _Job, clips: dict[str, Clip], options: Options) -> dict[str, Arra
     rows: dict[str, Array] = {digest: np.frombuffer(entry, "<f4") for digest, entry in cached if entry}
     missing = [(digest, clip) for digest, clip in clips.items() if digest not in rows]
     if missing:
-        for library in getattr(job.extractor.cls, "requires", ()):
-            import_module(library)  # before the thread limits are set, so that they apply to it
+        load_libraries(job.extractor.cls)
         batches = list(_batches(missing, options.jobs))
         stage = f"Extracting {job.extractor.name}" + (f", copy {job.copy}" if job.copy else "")
         processes = any(spec.holds_gil for spec in (job.extractor, *job.augmentations))

@@ -88,7 +88,7 @@ class _Engine:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="serbench-"))
         config, self.output = Path(folder, "set.conf"), Path(folder, "values")
         # Functionals have no period, and without one the sink refuses to append.
-        config.write_text(f"{_lean_config(name)}forcePeriod=0.01\nappend=1\nfilename={self.output}\n")
+        config.write_bytes(os.fsencode(f"{_lean_config(name)}forcePeriod=0.01\nappend=1\nfilename={self.output}\n"))
         self.smile, self.taken = _binding().OpenSMILE(), _HTK_HEADER_BYTES
         self.smile.initialize(str(config), _shipped(name)[1] | {"sampleRate": rate}, loglevel=0)
         stack.callback(self.smile.free)
@@ -119,6 +119,7 @@ def _binding() -> Any:
     """The package's ctypes binding alone. The rest of it imports pandas, for a quarter of a second."""
     spec: Any = spec_from_file_location("opensmile.core.lib", _core() / "lib.py")
     module = module_from_spec(spec)
+    module.__dict__["bytes"] = lambda text, _: os.fsencode(text)  # it encodes paths as ASCII; the library takes any
     spec.loader.exec_module(module)
     return module
 

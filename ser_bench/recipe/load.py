@@ -187,7 +187,7 @@ def _check_together(recipe: Recipe, entries: dict[str, Node]) -> None:
         section(Evaluation, from_python(recipe.paper.protocol, entries["paper"].where), "paper.protocol")
     if recipe.evaluation.split == "corpus" and len(recipe.datasets) < 2:
         raise entries["evaluation"].error("split: corpus needs a list of two or more datasets.")
-    tables = [extractor.name == "table" for extractor in recipe.extractors]
+    tables = [extractor.ready_made for extractor in recipe.extractors]
     if recipe.augment and any(tables):
         raise entries["augment"].error("augment has no effect on ready-made features. Remove it.")
     if all(tables) and vars(recipe.audio) != vars(Audio()):

@@ -32,6 +32,11 @@ class Spec:
         return resolve(self.kind, self.name)
 
     @property
+    def ready_made(self) -> bool:
+        """Whether it is an extractor that reads a table and needs no audio."""
+        return (self.kind, self.name) == ("extractor", "table")
+
+    @property
     def holds_gil(self) -> bool:
         """Whether it needs processes to run in parallel. Users' classes get them, as they may not be thread-safe."""
         importable = is_own(self.name) and not self.name.startswith("__main__.")  # a worker has another __main__

@@ -115,6 +115,12 @@ def require_libraries(name: str, cls: type) -> None:
         raise InputError(f'{name} needs {" and ".join(missing)}. In a clone of serbench, run: pip install ".[deep]"')
 
 
+def load_libraries(cls: type) -> None:
+    """Import a component's optional libraries. Thread limits that are set afterwards then apply to them."""
+    for library in getattr(cls, "requires", ()):
+        import_module(library)
+
+
 def exported(kind: str, class_name: str) -> type:
     """A built-in class by its Python name, for `from ser_bench.selectors import Pca`."""
     for name, path in REGISTRY[kind].items():

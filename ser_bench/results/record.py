@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ser_bench.corpora.clips import Clip
-from ser_bench.corpora.merge import corpus_names
+from ser_bench.corpora.merge import corpus_title
 from ser_bench.evaluation.outcome import Outcome
 from ser_bench.evaluation.predictions import Predictions
 from ser_bench.evaluation.summary import summarize
@@ -28,11 +28,10 @@ class Record:
 
     @cached_property
     def metrics(self) -> dict[str, Any]:
-        corpora = [f"{name} (synthetic)" if spec.name == "demo" else name for name, spec in self._datasets]
         return {
             "format": FORMAT,
             "name": self.recipe.name,
-            "corpus": " + ".join(corpora),
+            "corpus": corpus_title(self.recipe.datasets),
             "protocol": self.protocol,
             "n_clips": len(self.clips),
             "n_speakers": len({clip.speaker for clip in self.clips} - {""}),
@@ -48,10 +47,6 @@ class Record:
     def kept_shares(self) -> np.ndarray:
         kept = np.concatenate([outcome.kept for outcome in self.outcomes.values()])
         return np.bincount(kept, minlength=len(self.feature_names)) / len(self.outcomes)
-
-    @property
-    def _datasets(self) -> Any:
-        return zip(corpus_names(self.recipe.datasets), self.recipe.datasets)
 
     def _funnel(self) -> list[dict[str, Any]]:
         """The features after each step, over the folds."""

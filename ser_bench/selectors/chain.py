@@ -28,7 +28,9 @@ def wanted(estimator: Any, method: str, extras: dict[str, Any]) -> dict[str, Any
 
 def fit_transform(step: Any, X: Array, y: Any, **extras: Any) -> Array:
     given = wanted(step, "fit", extras)
-    if isinstance(step, TransformerMixin) and "speakers" not in given:
+    # The mixin's own fit_transform would not hand `speakers` on to `transform`.
+    mixin = isinstance(step, TransformerMixin)
+    if mixin and ("speakers" not in given or "speakers" in wanted(step, "fit_transform", given)):
         return np.asarray(step.fit_transform(X, y, **given))
     step.fit(X, y, **given)
     return transform([step], X, extras.get("speakers"))

@@ -22,10 +22,10 @@ class Ica(Projection):
 
     def _fit(self, X: Array, y: Any) -> None:
         self.mean_ = X.mean(axis=0)
-        centred = X - self.mean_
-        axes, squares = principal_axes(centred, self.components, self.random_state)
+        axes, squares = principal_axes(X, self.mean_, self.components, self.random_state)
         whitening = axes * (np.where(axes[:, 0] < 0, -1, 1) * np.sqrt(len(X) / squares))[:, None]
-        white = (whitening @ centred.T).astype(np.float32)  # ample for steering; the rotation itself stays in double
+        # Single precision is ample for steering. The rotation itself stays in double.
+        white = (whitening @ X.T - (whitening @ self.mean_)[:, None]).astype(np.float32)
         count = len(white)
         starts = np.random.RandomState(self.random_state).normal(size=(count, count))
         unmixing, self.n_iter_ = _deflate(white, starts, float(self.tol), self.max_iter)

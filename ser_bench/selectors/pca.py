@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 from sklearn.utils.extmath import randomized_svd
 
+from ser_bench.algebra import centred_gram, largest_eigenpairs
 from ser_bench.arrays import Array
 from ser_bench.selectors.base import Projection
-from ser_bench.selectors.eigen import largest_eigenpairs
 from ser_bench.settings import component, setting
 
 _LARGEST_EXACT = 2000
@@ -30,32 +30,34 @@ class Pca(Projection):
 
     def _fit(self, X: Array, y: Any) -> None:
         self.mean_ = X.mean(axis=0)
-        axes, squares = principal_axes(X - self.mean_, self.components, self.random_state)
+        axes, squares = principal_axes(X, self.mean_, self.components, self.random_state)
         self.explained_variance_ = squares / (len(X) - 1)
         self.components_ = axes / np.sqrt(self.explained_variance_)[:, None] if self.whiten else axes
 
 
-def principal_axes(centred: Array, wanted: float, seed: int) -> tuple[Array, Array]:
+def principal_axes(X: Array, mean: Array, wanted: float, seed: int) -> tuple[Array, Array]:
     """Unit axes, one a row, and the sum of squares along each. Directions without variance are left out."""
-    n, d = centred.shape
+    n, d = X.shape
     if wanted == 0:
         return np.empty((0, d)), np.empty(0)
     dual = False
     if min(n, d) > _LARGEST_EXACT and 1 <= wanted < min(n, d) / 5:
-        _, singular, vectors = randomized_svd(centred, int(wanted), random_state=seed)
+        _, singular, vectors = randomized_svd(X - mean, int(wanted), random_state=seed)
         squares = singular**2
     else:
         dual = n < d  # the smaller of the two Gram matrices has the same eigenvalues
-        gram = centred @ centred.T if dual else centred.T @ centred
+        gram = centred_gram(X, mean)
         squares, vectors = largest_eigenpairs(gram, len(gram) if wanted < 1 else min(int(wanted), len(gram)))
     if wanted < 1:
         wanted = np.searchsorted(np.cumsum(squares), wanted * squares.sum(), side="right") + 1.0
     count = min(int(wanted), n - 1, d)
     if squares[count - 1] <= 1e-10 * squares[0]:
         # Squaring loses the small directions of unscaled features; the SVD of the rows keeps them.
-        return _by_svd(centred, count)
+        return _by_svd(X - mean, count)
     axes = np.ascontiguousarray(vectors[:count])
-    return _signed(axes @ centred / np.sqrt(squares[:count, None]) if dual else axes), squares[:count]
+    if dual:
+        axes = (axes @ X - np.outer(axes.sum(axis=1), mean)) / np.sqrt(squares[:count, None])
+    return _signed(axes), squares[:count]
 
 
 def _by_svd(centred: Array, wanted: int) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import OneToOneFeatureMixin
 
 from ser_bench.arrays import Array
-from ser_bench.selectors.base import Step, moments
+from ser_bench.selectors.base import Step, moments, row_blocks
 from ser_bench.settings import component
 
 
@@ -15,8 +15,9 @@ class _Scaler(OneToOneFeatureMixin, Step):
     scale_: Array
 
     def _transform(self, X: Array) -> Array:
-        shifted = X - self.offset_
-        shifted /= np.where(self.scale_ > 0, self.scale_, 1)
+        shifted, divisor = np.empty_like(X), np.where(self.scale_ > 0, self.scale_, 1)
+        for rows, into in zip(row_blocks(X), row_blocks(shifted)):
+            np.divide(np.subtract(rows, self.offset_, out=into), divisor, out=into)
         return shifted
 
 
@@ -33,5 +34,6 @@ class MinMax(_Scaler):
     """Scale each feature so that the training rows span 0 to 1."""
 
     def _fit(self, X: Array, y: Any) -> None:
-        self.offset_ = X.min(axis=0)
-        self.scale_ = X.max(axis=0) - self.offset_
+        lows, highs = zip(*((rows.min(axis=0), rows.max(axis=0)) for rows in row_blocks(X)))
+        self.offset_ = np.min(lows, axis=0)
+        self.scale_ = np.max(highs, axis=0) - self.offset_

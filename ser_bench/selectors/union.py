@@ -21,17 +21,24 @@ class Union(Step):
     branches: Sequence[Sequence[Any]] = ()
 
     def fit(self, X: Any, y: Any = None, groups: Array | None = None, speakers: Array | None = None) -> Self:
+        self.fit_transform(X, y, groups, speakers)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None, groups: Array | None = None, speakers: Array | None = None) -> Array:
         X, _ = self._checked(X, y)
         if not self.branches:
             raise InputError("union needs branches, a list of selector lists.")
-        self.branches_ = [[clone(step) for step in branch] for branch in self.branches]
-        for branch in self.branches_:
-            rows = X
-            for step in branch:
-                rows = chain.fit_transform(step, rows, y, groups=groups, speakers=speakers)
-                if not rows.shape[1]:
-                    del branch[branch.index(step) + 1 :]
-        return self
+        self.branches_: list[list[Any]] = []
+        outputs = []
+        for branch in self.branches:
+            rows, fitted = X, []
+            for step in map(clone, branch):
+                if rows.shape[1]:  # an emptied branch adds nothing
+                    rows = chain.fit_transform(step, rows, y, groups=groups, speakers=speakers)
+                    fitted.append(step)
+            self.branches_.append(fitted)
+            outputs.append(rows)
+        return np.hstack(outputs)
 
     def transform(self, X: Any, speakers: Array | None = None) -> Array:
         X = new_rows(self, X)

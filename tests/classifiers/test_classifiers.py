@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 
 from helpers import deep, planted
 from ser_bench import classifiers as c
-from ser_bench.classifiers import ridge, svm
+from ser_bench.classifiers import svm
 
 
 @pytest.mark.parametrize("classes", [2, 4])
@@ -35,16 +35,15 @@ def test_svm_matches_svc(ours, theirs, classes, limits, monkeypatch):
 
 
 @pytest.mark.parametrize("classes", [2, 4])
-@pytest.mark.parametrize("noise", [10, 400])
-def test_ridge_matches_scikit_learn_with_a_shared_gram_matrix(classes, noise, monkeypatch):
-    monkeypatch.setattr(ridge, "_BLOCK", 50)
-    (X, y), memo = planted(160, noise, classes), {}
+@pytest.mark.parametrize(("rows", "noise"), [(1500, 10), (160, 1500)])
+def test_ridge_matches_scikit_learn_with_a_shared_gram_matrix(classes, rows, noise):
+    (X, y), memo = planted(rows, noise, classes), {}
     X, y[:30] = X + 5, 0
     for alpha, weight in product((0.1, 100), (None, "balanced")):
-        fitted = c.Ridge(alpha=alpha, class_weight=weight or "none").fit(X[:120], y[:120], memo)
-        reference = RidgeClassifier(alpha, class_weight=weight).fit(X[:120], y[:120])
-        assert np.allclose(fitted.decision_function(X[120:]), reference.decision_function(X[120:]))
-        assert np.array_equal(fitted.predict(X[120:]), reference.predict(X[120:]))
+        fitted = c.Ridge(alpha=alpha, class_weight=weight or "none").fit(X[:-40], y[:-40], memo)
+        reference = RidgeClassifier(alpha, class_weight=weight).fit(X[:-40], y[:-40])
+        assert np.allclose(fitted.decision_function(X[-40:]), reference.decision_function(X[-40:]))
+        assert np.array_equal(fitted.predict(X[-40:]), reference.predict(X[-40:]))
     assert len(memo) == 2
 
 

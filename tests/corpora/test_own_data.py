@@ -2,6 +2,7 @@ import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import ser_bench
@@ -129,3 +130,21 @@ def test_extract_writes_npz(here):
 
     with np.load(ser_bench.extract(SMALL, "f.npz")) as stored:
         assert stored["features"].shape == (len(stored["files"]), len(stored["names"])) == (60, 13)
+
+
+def test_a_feature_table_keeps_its_place_among_the_extractors(recordings):
+    write_table([[file, place] for place, (file, *_) in enumerate(recordings)], "more.csv", ["file", "loud"])
+    recipe = write_table(recordings) | {"extractor": ["lpc", {"name": "table", "path": "more.csv"}, "mfcc"]}
+    data = np.load(ser_bench.extract(recipe, "features.npz"))
+    assert data["names"][11:14].tolist() == ["lpc12", "loud", "mfcc0"]
+    assert sorted(data["features"][:, 12]) == list(range(60))
+
+
+def test_a_sweep_does_not_rank_two_tables_of_the_same_name(recordings):
+    for folder in "ab":
+        Path(folder).mkdir()
+        write_table([[f"../{file}", *rest] for file, *rest in recordings[folder == "b" :]], f"{folder}/labels.csv")
+    recipe = write_table(recordings) | {"sweep": {"dataset.path": ["a/labels.csv", "b/labels.csv"]}}
+    study = ser_bench.run(recipe)
+    assert [cell["corpus"] for cell in study.cells] == ["a/labels.csv", "b/labels.csv"]
+    assert study.summary["best_on_test_data"] is None

@@ -154,3 +154,11 @@ def test_an_empty_branch_or_control_is_no_error(here):
     run = ser_bench.run(SMALL | {"selectors": [{"name": "union", "branches": [[nothing, "pca"], ["minmax"]]}]})
     assert [step["mean"] for step in run.metrics["features"]] == [13, 0, 0, 13, 13]
     assert ser_bench.run(SMALL | {"selectors": [nothing]}, ["evaluation.shuffle_labels=true"]).metrics["uar"] <= 0.25
+
+
+@pytest.mark.parametrize("fit_on", ["train", "all"])
+def test_cells_that_share_a_gram_matrix_equal_runs_of_their_own(here, fit_on):
+    recipe = feature_recipe(*planted(90, 200), classifier="ridge", evaluation={"fit_on": fit_on, "folds": 3})
+    study = ser_bench.run(recipe | {"sweep": {"classifier.alpha": [1, 1000], "selectors": ["standardize", "minmax"]}})
+    for cell, run in zip(study.cells, study.runs):
+        assert stored_predictions(run) == stored_predictions(ser_bench.run(recipe, cell["values"]))

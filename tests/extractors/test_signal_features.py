@@ -37,6 +37,13 @@ def test_opensmile_gives_the_librarys_bits(speech, name):
             assert np.array_equal(extract(*clip), reference.process_signal(*clip).to_numpy()[0], equal_nan=True)
 
 
+def test_opensmile_runs_under_a_path_that_is_not_ascii(speech, tmp_path, monkeypatch):
+    expected = OpenSmile().extract(speech, 16000)
+    (tmp_path / "józef 山").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "józef 山"))
+    assert np.array_equal(OpenSmile().extract(speech, 16000), expected)
+
+
 def test_opensmile_does_not_wrap_full_scale(speech):
     loud, clipped = speech.copy(), speech.copy()
     loud[4000:4002], clipped[4000:4002] = (1.0, -1.5), (32767 / 32768, -1)

@@ -1,8 +1,4 @@
-"""The largest eigenpairs of a symmetric matrix.
-
-NumPy can only find them all, at up to three times the cost. SciPy's `eigh` holds the GIL, so folds would take
-turns. This calls the same LAPACK routine through the table that SciPy offers to compiled code.
-"""
+"""Gram matrices and their eigenpairs, for the projections and for ridge regression."""
 
 import ctypes
 import functools
@@ -13,11 +9,29 @@ from scipy.linalg import cython_lapack
 
 from ser_bench.arrays import Array
 
-_ARGUMENTS = 21
+_ARGUMENTS = 21  # of dsyevr
+
+
+def centred_gram(X: Array, mean: Array, factors: Array | None = None) -> Array:
+    """The smaller Gram matrix of the centred rows, each times its factor: of the rows if `X` is wider than long."""
+    wide = X.shape[1] > len(X)
+    gram, size = None, max(1024, min(X.shape))
+    for start in range(0, max(X.shape), size):  # in parts, so that no second copy of the features is held
+        part = slice(start, start + size)
+        block = X[:, part] - mean[part] if wide else X[part] - mean
+        if factors is not None:
+            block *= (factors if wide else factors[part])[:, None]
+        product = block @ block.T if wide else block.T @ block
+        gram = product if gram is None else np.add(gram, product, out=gram)
+    return np.asarray(gram)
 
 
 def largest_eigenpairs(matrix: Array, count: int) -> tuple[Array, Array]:
-    """`count` eigenvalues in falling order, and their vectors, one a row."""
+    """`count` eigenvalues in falling order, and their vectors, one a row.
+
+    NumPy can only find them all, at up to three times the cost. SciPy's `eigh` holds the GIL, so folds would take
+    turns. This calls the same LAPACK routine through the table that SciPy offers to compiled code.
+    """
     n = len(matrix)
     if 5 * count <= n:
         values, vectors, found, failed = np.empty(n), np.empty((count, n)), _integer(0), _integer(0)

@@ -1,0 +1,49 @@
+import os
+import time
+from pathlib import Path
+
+import pytest
+
+from helpers import tone
+from ser_bench.audio import scan
+from ser_bench.corpora.clips import Clip
+from ser_bench.options import Options
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="scans are cached only where files have a change time")
+
+
+@pytest.fixture
+def heard(here, monkeypatch):
+    """Scans a.wav, and gives its sound and whether it was decoded."""
+    calls, decode = [], scan.decode
+    monkeypatch.setattr(scan, "decode", lambda *arguments: calls.append(1) or decode(*arguments))
+    tone("a.wav")
+
+    def listen(**segment):
+        calls.clear()
+        (sound,) = scan.scan([Clip("a.wav", here / "a.wav", "", **segment)], Options.of({"cache": "cache"}))
+        return sound, bool(calls)
+
+    return listen
+
+
+def test_an_edit_is_seen_even_if_it_keeps_size_and_modification_time(heard, monkeypatch):
+    monkeypatch.setattr(scan, "_SETTLED_SECONDS", -1)
+    (first, _), before = heard(), os.stat("a.wav")
+    assert heard() == (first, False)
+    assert heard(end=0.1)[0].seconds == 0.1
+    time.sleep(0.03)  # past a tick of the file system's clock
+    tone("a.wav", hertz=330)
+    os.utime("a.wav", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert os.stat("a.wav").st_size == before.st_size and heard()[0].digest != first.digest
+
+
+def test_a_file_that_was_just_written_is_not_remembered(heard, monkeypatch):
+    monkeypatch.setattr(scan, "_SETTLED_SECONDS", 3600)
+    assert heard()[1] and heard()[1]
+
+
+def test_a_cache_that_cannot_be_written_is_no_error(heard, monkeypatch):
+    monkeypatch.setattr(scan, "_SETTLED_SECONDS", -1)
+    Path("cache").touch()
+    assert heard()[0].seconds == 0.3
