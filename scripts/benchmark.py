@@ -1,6 +1,6 @@
 """Time serbench beside its peers, and print Markdown tables. docs/speed.md has the method.
 
-Corpora come from SERBENCH_DATA: EmoDB for all groups, and CREMA-D for the last three.
+Corpora come from SERBENCH_DATA: EmoDB, RAVDESS for `recipes`, and CREMA-D for the groups after it.
 """
 
 import argparse
@@ -9,7 +9,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-GROUPS = ("targets", "recipes", "commands", "extractors", "estimators")
+GROUPS = ("targets", "recipes", "commands", "functions", "extractors", "estimators", "growth")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

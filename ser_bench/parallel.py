@@ -4,6 +4,7 @@ Every task runs its numerical libraries on one thread. That keeps the load withi
 the order of floating-point sums, and so every prediction, the same for any number of workers.
 """
 
+import functools
 import os
 import sys
 import threading
@@ -67,7 +68,7 @@ def in_threads(function: Callable[[Task], Result], tasks: Sequence[Task], jobs: 
     """`function` of each task, on the cores that a running task has to spare."""
     if jobs < 2 or len(tasks) < 2:
         return [function(task) for task in tasks]
-    pools = ThreadpoolController()
+    pools = _loaded_pools()
     calls = (delayed(_call)(function, task, index, pools) for index, task in enumerate(tasks))
     return [result for _, result in Parallel(n_jobs=jobs, backend="threading")(calls)]
 
@@ -79,14 +80,24 @@ def single_threaded() -> Iterator[ThreadpoolController]:
         if torch := sys.modules.get("torch"):
             stack.callback(torch.set_num_threads, torch.get_num_threads())
             torch.set_num_threads(1)
-        pools = ThreadpoolController()
+        pools = _loaded_pools()
         stack.enter_context(pools.limit(limits=1))
         yield pools
 
 
+def _loaded_pools() -> ThreadpoolController:
+    """The search takes milliseconds, so it is repeated only after an import, which may have brought a new library."""
+    return _pools_with(len(sys.modules))
+
+
+@functools.lru_cache(maxsize=1)
+def _pools_with(modules: int) -> ThreadpoolController:
+    return ThreadpoolController()
+
+
 def _call(function: Callable[[Any], Any], task: Any, index: int, pools: ThreadpoolController | None) -> Any:
     if pools is None:  # in a worker process, which may have loaded more libraries since its last task
-        ThreadpoolController().limit(limits=1)
+        _loaded_pools().limit(limits=1)
     else:  # OpenMP's limit belongs to the calling thread
         pools.select(user_api="openmp").limit(limits=1)
     return index, function(task)

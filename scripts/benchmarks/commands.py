@@ -3,10 +3,8 @@
 import json
 
 from benchmarks.extractors import long_recording
-from benchmarks.timing import Bench, best, cell, clips_of, header, row, show
+from benchmarks.timing import CORPORA, Bench, best, cell, clips_of, header, row, show
 from ser_bench.recipe.load import load
-
-CORPORA = ("demo", "emodb", "cremad")
 
 
 def main(bench: Bench) -> None:
@@ -22,6 +20,7 @@ def main(bench: Bench) -> None:
             "`run`": (bench.plain("run", recipe, cached=True), bench.serbench("run", *own)),
             "`audit`": (bench.plain("audit", recipe, cached=True), bench.serbench("audit", *own)),
             "`verify`": (bench.plain("run", recipe, cached=True), bench.serbench("verify", runs[0])),
+            "`check`, empty cache": (bench.plain("check", recipe), bench.cold("check", *own)),
             "`check`": (bench.plain("check", recipe), bench.serbench("check", *own)),
             "`compare`": (bench.plain("compare", recipe, *runs), bench.serbench("compare", *runs)),
             "`train`": (
@@ -40,4 +39,4 @@ def main(bench: Bench) -> None:
     for name, own_cells in cells.items():
         row(name, *own_cells)
     for name in filter(bench.wants, ("--help", "list", "schema", "cache")):
-        row(f"`{name}`", show(best(bench.serbench(name))[0]), "", "")
+        row(f"`{name}`", show(best((bench.cold if name == "cache" else bench.serbench)(name))[0]), "", "")

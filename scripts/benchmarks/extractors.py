@@ -1,15 +1,24 @@
 """Each extractor beside its plain version: a clip on one core in Python, and `serbench extract` as a process."""
 
+import sys
+import time
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import soundfile
 
+import ser_bench
 from benchmarks import plain_extractors
-from benchmarks.timing import Bench, best, cell, clips_of, header, row
+from benchmarks.timing import CORPORA, Bench, best, cell, clips_of, header, row
 from ser_bench.audio.decode import decode
+from ser_bench.corpora.clips import Clip
+from ser_bench.extractors.compute import ready_made
+from ser_bench.options import Options
 from ser_bench.parallel import single_threaded
 from ser_bench.recipe.load import load
+from ser_bench.recipe.model import Spec
 from ser_bench.recipe.registry import REGISTRY
 
 SETTINGS = {"speech_embedding": {"model": "openai/whisper-tiny"}}
@@ -21,10 +30,44 @@ def long_recording(bench: Bench) -> Path:
     return path
 
 
+def each_clip(extractor: Any, sounds: list[tuple[np.ndarray, int]]) -> list[np.ndarray]:
+    with extractor.started() as extract:
+        return [extract(*sound) for sound in sounds]
+
+
+def table_rows(bench: Bench) -> None:
+    """Reading a CSV file of each corpus's features, and matching its rows to the clips."""
+    import pandas
+
+    def plain(path: Path, files: list[str]) -> np.ndarray:
+        return pandas.read_csv(path, index_col="file").loc[files].iloc[:, 2:].to_numpy()
+
+    def first(clips: list[Clip], table: Spec) -> None:
+        ready_made(clips, table, (), Options.of({"cache": bench.empty_cache()}))
+
+    for features in ("eGeMAPSv02", "ComParE_2016"):
+        cells: dict[str, list[str]] = {"first read": [], "cached": []}
+        for corpus in CORPORA:
+            changes, clips = {"dataset": corpus, "extractor.set": features}, clips_of(corpus)
+            path = ser_bench.extract("demo", bench.scratch / f"{corpus}.csv", changes, force=True)
+            table = Spec("extractor", "table", {"path": path})
+            again = partial(ready_made, clips, table, (), Options.of({"cache": bench.empty_cache()}))
+            time.sleep(2)  # a file that was just written is not cached
+            again()
+            peer, *ours = best(partial(plain, path, [clip.file for clip in clips]), partial(first, clips, table), again)
+            for own, seconds in zip(cells.values(), ours):
+                own.append(cell(peer / len(clips), seconds / len(clips)))
+        script = [sys.executable, "-c", "import pandas; pandas.read_csv('emodb.csv').to_csv('plain.csv')"]
+        job = "extract", "emodb_compare_svm", "--set", "extractor={name: table, path: emodb.csv}", "--force"
+        peer, *ours = best(partial(bench.process, script), bench.cold(*job), bench.serbench(*job, "--cache", "kept"))
+        for (state, own), seconds in zip(cells.items(), ours):
+            row(f"`table` of {features}, {state}", *own, "", cell(peer, seconds))
+
+
 def main(bench: Bench) -> None:
     import torch  # noqa: F401  (loaded first, so that the thread limit holds for it too)
 
-    inputs = [[decode(clip.path) for clip in clips_of(corpus)[5::11][:20]] for corpus in ("demo", "emodb", "cremad")]
+    inputs = [[decode(clip.path) for clip in clips_of(corpus)[5::11][:16]] for corpus in CORPORA]
     inputs.append([decode(long_recording(bench))])
     header("Extractor", "Demo", "EmoDB", "CREMA-D", "10 minutes", "Command, all of EmoDB")
     for name in (name for name in REGISTRY["extractor"] if name != "table" and bench.wants(name)):
@@ -35,9 +78,11 @@ def main(bench: Bench) -> None:
             for sounds in [inputs[0][:1], *inputs]:  # the first only warms up
                 times = best(
                     lambda: [plain(*sound, **settings) for sound in sounds],  # noqa: B023
-                    lambda: [extractor.extract(*sound) for sound in sounds],  # noqa: B023
+                    lambda: each_clip(extractor, sounds),  # noqa: B023
                     patience=1.5,
                 )
-                cells.append(cell(*(time / len(sounds) for time in times)))
+                cells.append(cell(*(seconds / len(sounds) for seconds in times)))
         ours = bench.cold("extract", "emodb_compare_svm", "--set", f"extractor={recipe.extractors[0].key}", "--force")
         row(f"`{name}`", *cells[1:], cell(*best(bench.plain("extract", recipe), ours)))
+    if bench.wants("table"):
+        table_rows(bench)

@@ -194,7 +194,9 @@ def make(s: dict[str, Any]) -> Any:
         "ica": lambda: library(
             "decomposition.FastICA", s["components"], algorithm="deflation", max_iter=500, random_state=0
         ),
-        "union": lambda: make_union(*(make_pipeline(*map(make, branch)) for branch in s["branches"])),
+        "union": lambda: make_union(
+            *(make_pipeline(*map(make, branch)) for branch in s["branches"] if branch[-1].get("components") != 0)
+        ),
         "f_test": lambda: top("f_classif"),
         "f_score": lambda: top(_fisher),
         "ttest_fitness": lambda: Keep(functools.partial(_ttest_fitness, fitness=s["fitness"])),

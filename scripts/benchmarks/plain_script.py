@@ -45,21 +45,31 @@ def run(task: dict[str, Any], X: np.ndarray, y: np.ndarray, speakers: np.ndarray
     from sklearn import model_selection as selection
 
     evaluation = task["evaluation"]
-    if evaluation["split"] == "holdout":
-        train, truth = selection.train_test_split(
-            np.arange(len(y)), test_size=evaluation["test"], stratify=y, random_state=0
-        )
-        truth, predicted = y[truth], pipeline(task).fit(X[train], y[train]).predict(X[truth])
-    else:
-        splitter = selection.GroupKFold(min(10, len(set(speakers))))
-        if evaluation["split"] == "stratified":
-            splitter = selection.StratifiedKFold(evaluation["folds"], shuffle=True, random_state=0)
-        folds = list(splitter.split(X, y, speakers))
-        for target in [y == label for label in set(y) if evaluation["task"] == "one_vs_rest"] + [y]:
-            truth, predicted = target, selection.cross_val_predict(pipeline(task), X, target, cv=folds, n_jobs=-1)
-    print(json.dumps(metrics.classification_report(truth, predicted, output_dict=True)))
-    metrics.ConfusionMatrixDisplay.from_predictions(truth, predicted, normalize="true")
+    train = test = np.arange(len(y))
+    for target in [y == label for label in set(y) if evaluation["task"] == "one_vs_rest"] + [y]:
+        if evaluation["split"] in ("holdout", "resubstitution"):
+            if evaluation["split"] == "holdout":
+                rows = np.arange(len(y))
+                train, test = selection.train_test_split(rows, test_size=evaluation["test"], stratify=y, random_state=0)
+            predicted = pipeline(task).fit(X[train], target[train]).predict(X[test])
+        else:
+            splitter = selection.GroupKFold(min(10, len(set(speakers))))
+            if evaluation["split"] == "stratified":
+                splitter = selection.StratifiedKFold(evaluation["folds"], shuffle=True, random_state=0)
+            folds = list(splitter.split(X, y, speakers))
+            predicted = selection.cross_val_predict(pipeline(task), X, target, cv=folds, n_jobs=-1)
+    print(json.dumps(metrics.classification_report(y[test], predicted, output_dict=True)))
+    metrics.ConfusionMatrixDisplay.from_predictions(y[test], predicted, normalize="true")
     pyplot.savefig("confusion.png")
+    pyplot.close()
+
+
+def sweep(task: dict[str, Any], paths: list[str], y: np.ndarray, speakers: np.ndarray) -> None:
+    matrices = {}
+    for cell in task["cells"] or [task]:
+        if cell["saved"] not in matrices:
+            matrices[cell["saved"]] = features(task | cell, paths)
+        run(cell, matrices[cell["saved"]], y, speakers)
 
 
 def main(job: str, task_file: str, *arguments: str) -> None:
@@ -88,14 +98,15 @@ def main(job: str, task_file: str, *arguments: str) -> None:
 
         tables = [pandas.read_csv(Path(folder, "predictions.csv")) for folder in arguments]
         print(ttest_rel(*((table.label == table.predicted).groupby(table.speaker).mean() for table in tables)))
-    else:
-        X = features(task, paths.tolist())
+    elif job == "audit":
+        X, stratified = features(task, paths.tolist()), task["evaluation"] | {"split": "stratified", "folds": 10}
         run(task, X, y, speakers)
-        if job == "audit":
-            task["evaluation"] |= {"split": "stratified", "folds": 10}
-            run(task, X, y, speakers)
-            run(task, X, np.random.default_rng(0).permutation(y), speakers)
-            run(task | {"selectors": [{"name": "standardize"}]}, X, y, speakers)
+        task["evaluation"] = stratified
+        run(task, X, y, speakers)
+        run(task, X, np.random.default_rng(0).permutation(y), speakers)
+        run(task | {"selectors": [{"name": "standardize"}]}, X, y, speakers)
+    else:
+        sweep(task, paths.tolist(), y, speakers)
 
 
 if __name__ == "__main__":

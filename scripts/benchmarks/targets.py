@@ -16,6 +16,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.pipeline import make_pipeline
 
 from benchmarks import plain_estimators, plain_extractors
+from benchmarks.extractors import each_clip
 from benchmarks.timing import Bench, best, clips_of, header, matrix, ratio, row, show
 from ser_bench import selectors
 from ser_bench.audio.decode import decode
@@ -97,7 +98,7 @@ def grid(bench: Bench) -> Rows:
 
 
 def _from_files(extractor: Any, paths: list[Path]) -> list[np.ndarray]:
-    return [extractor.extract(*decode(path)) for path in paths]
+    return [row for i in range(0, len(paths), 16) for row in each_clip(extractor, list(map(decode, paths[i : i + 16])))]
 
 
 def extractors(bench: Bench) -> Rows:

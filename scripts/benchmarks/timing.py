@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -17,12 +18,14 @@ import numpy as np
 
 from ser_bench.corpora.clips import Clip
 from ser_bench.corpora.merge import gather
-from ser_bench.experiments.corpus import survey
+from ser_bench.experiments.corpus import usable_corpus
 from ser_bench.experiments.features import features_of
 from ser_bench.options import Options
 from ser_bench.recipe.load import load
+from ser_bench.recipe.model import Recipe
 
 warnings.simplefilter("ignore")
+CORPORA = ("demo", "emodb", "cremad")
 Command = Sequence[Any]
 
 
@@ -73,10 +76,9 @@ def clips_of(dataset: str) -> list[Clip]:
 @functools.cache
 def matrix(dataset: str, extractor: str = "opensmile") -> tuple[np.ndarray, np.ndarray]:
     recipe, options = load("demo", {"dataset": dataset, "extractor": extractor}), Options.of({})
-    features = features_of(recipe, survey([recipe], options).without_bad(), options)
-    return features.matrix.astype(float), np.unique(
-        [clip.label for clip in features.corpus.clips], return_inverse=True
-    )[1]
+    features = features_of(recipe, usable_corpus([recipe], options), options)
+    labels = [clip.label for clip in features.corpus.clips]
+    return features.matrix.astype(float), np.unique(labels, return_inverse=True)[1]
 
 
 @dataclass
@@ -88,27 +90,48 @@ class Bench:
     def wants(self, name: str) -> bool:
         return bool(re.search(self.only, name))
 
-    def process(self, command: Command) -> str:
+    def process(self, command: Command, limit: float | None = None) -> str:
+        """Its output. Past `limit` seconds, it is killed with its workers, and TimeoutExpired is raised."""
         environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
-        done = subprocess.run(
-            list(map(str, command)), cwd=self.scratch, env=environment, capture_output=True, text=True
-        )
-        if done.returncode:
-            raise RuntimeError(f"{command} failed:\n{done.stdout[-2000:]}\n{done.stderr[-2000:]}")
-        return done.stdout
+        pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        with subprocess.Popen(
+            list(map(str, command)), cwd=self.scratch, env=environment, process_group=0, **pipes
+        ) as child:
+            try:
+                output, errors = child.communicate(timeout=limit)
+            except BaseException:
+                os.killpg(child.pid, signal.SIGKILL)
+                raise
+        if child.returncode:
+            raise RuntimeError(f"{command} failed:\n{errors[-2000:]}")
+        return output
 
     def serbench(self, *arguments: Any) -> Callable[[], str]:
         return lambda: self.process([sys.executable, "-m", "ser_bench", *arguments])
 
     def cold(self, *arguments: Any) -> Callable[[], str]:
-        """With a new, empty cache each time."""
-        return lambda: self.serbench(*arguments, "--cache", f"cache{time.time_ns()}")()
+        return lambda: self.serbench(*arguments, "--cache", self.empty_cache())()
 
-    def plain(self, job: str, recipe: Any, *arguments: Any, cached: bool = False) -> Callable[[], str]:
-        """The plain script, on the same clips. With `cached` it loads features that an earlier call saved."""
-        loaded = load(recipe)
+    def empty_cache(self) -> Path:
+        """It holds only the demo's recordings, which the plain script is given too."""
+        cache = self.scratch / f"cache{time.time_ns()}"
+        cache.mkdir()
+        (cache / "demo").symlink_to(clips_of("demo")[0].path.parents[1])
+        return cache
+
+    def task(self, recipe: Any, cached: bool = False) -> Path:
+        """A recipe and its clips, for the plain script. With `cached` it loads features that an earlier call saved."""
+
+        def described(each: Recipe) -> dict[str, Any]:
+            return each.plain() | {"saved": f"{abs(hash(each.part('dataset', 'extractor', 'audio')))}.npy"}
+
+        loaded, path = load(recipe), self.scratch / f"task{time.time_ns()}.json"
         clips = [[str(clip.path), clip.label, clip.speaker] for clip in clips_of(loaded.datasets[0].name)]
-        task = self.scratch / f"task{time.time_ns()}.json"
-        saved = f"{abs(hash(loaded.part('dataset', 'extractor', 'audio')))}.npy"
-        task.write_text(json.dumps(loaded.plain() | {"clips": clips, "saved": saved, "cached": cached}))
-        return lambda: self.process([sys.executable, "-m", "benchmarks.plain_script", job, task, *arguments])
+        cells = [described(cell) for _, cell in loaded.cells]
+        path.write_text(json.dumps(described(loaded) | {"clips": clips, "cells": cells, "cached": cached}))
+        return path
+
+    def plain(self, job: str, recipe: Any, *arguments: Any, cached: bool = False) -> Callable[..., str]:
+        """The plain script as a process, on the same clips."""
+        script = [sys.executable, "-m", "benchmarks.plain_script", job, self.task(recipe, cached), *arguments]
+        return functools.partial(self.process, script)

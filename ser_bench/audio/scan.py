@@ -5,23 +5,19 @@ What was found is cached under each file's size, times and inode, so an unchange
 
 import hashlib
 import json
-import os
-import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
 from ser_bench import limits
 from ser_bench.audio.decode import DECODER, BadClipError, decode
-from ser_bench.cache import Store, fingerprint
+from ser_bench.cache import Store, file_marks, fingerprint
 from ser_bench.corpora.clips import Clip
 from ser_bench.options import Options
 from ser_bench.parallel import spread
 
 _BATCH = 64
-_SETTLED_SECONDS = 2  # a file written within one tick of a coarse clock could change again and keep its times
 
 
 @dataclass(frozen=True)
@@ -44,25 +40,14 @@ def scan(clips: Sequence[Clip], options: Options) -> list[Sound]:
 
 
 def _key(clips: Sequence[Clip]) -> str | None:
-    """None unless every change to these files would change the key.
-
-    That rests on the inode's change time, which no program can set back, and which Windows does not have.
-    """
-    try:
-        files = [os.stat(clip.path) for clip in clips]
-    except OSError:
-        return None
-    if os.name != "posix" or max(file.st_ctime for file in files) > time.time() - _SETTLED_SECONDS:
-        return None
-    marks = [(file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns) for file in files]
-    return fingerprint(marks, [(str(clip.path), clip.start, clip.end) for clip in clips])
+    marks = file_marks([clip.path for clip in clips])
+    return marks and fingerprint(marks, [(clip.start, clip.end) for clip in clips])
 
 
 def _listen_to_all(store: Store, batch: tuple[str | None, Sequence[Clip]]) -> list[Sound]:
     key, sounds = batch[0], [_listen(clip) for clip in batch[1]]
     if key and not any(sound.problem for sound in sounds):  # a failure may have a passing cause
-        with suppress(OSError):  # a read-only cache that holds the features is enough for a run
-            store.put(key, json.dumps(list(map(vars, sounds))).encode())
+        store.offer(key, json.dumps(list(map(vars, sounds))).encode())
     return sounds
 
 

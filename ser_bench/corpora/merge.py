@@ -72,7 +72,8 @@ def _relabel(clips: list[Clip], labels: Labels) -> list[Clip]:
     }
     names = {raw: renamed.get(name, name) for raw, name in names.items()}
     final = _spellings(names.values(), EMOTIONS)
-    clips = [replace(clip, label=final[names[clip.label]]) for clip in clips]
+    names = {raw: final[name] for raw, name in names.items()}
+    clips = [clip if names[clip.label] == clip.label else replace(clip, label=names[clip.label]) for clip in clips]
     found = sorted(set(final.values()))
     kept = set(found)
     if labels.keep == "shared":

@@ -60,6 +60,8 @@ def _alike(a: Run, b: Run) -> bool:
     protocols = [{k: v for k, v in run.metrics["protocol"].items() if k not in _NOT_PROTOCOL} for run in (a, b)]
     if protocols[0] != protocols[1] or a.metrics["classes"] != b.metrics["classes"]:
         return False
+    if a.provenance["corpus"] == b.provenance["corpus"]:
+        return True
     # Ready-made features have no audio to identify a clip by, so there its name and label do.
     heard = all(run.provenance["sample_rate"] for run in (a, b))
     ours, theirs = ({(c["file"], c["label"], c["audio"] if heard else "") for c in run.clips} for run in (a, b))
@@ -70,10 +72,10 @@ def _ranked(group: dict[str, Run], metric: str) -> list[dict[str, Any]]:
     group = dict(sorted(group.items(), key=lambda item: -item[1].score(metric)[0]))
     runs = list(group.values())
     first = runs[0].predictions
-    shared = sorted(set.intersection(*(set(run.predictions.file) for run in runs)))
+    shared = sorted(set.intersection(*(set(run.predictions.file.tolist()) for run in runs)))
     p_values: list[float | None] = [None] * len(runs)
     if len(shared) > 1 and len(runs) > 1:
-        place = {file: row for row, file in enumerate(first.file)}
+        place = {file: row for row, file in enumerate(first.file.tolist())}
         rows = [place[file] for file in shared]
         labels = first.label[rows]
         weights = 1 / np.bincount(labels)[labels] if metric == "uar" else np.ones(len(rows))

@@ -11,7 +11,7 @@ from ser_bench.audio.scan import Sound
 from ser_bench.corpora.clips import Clip
 from ser_bench.errors import some
 from ser_bench.experiments.corpus import Corpus, skipping
-from ser_bench.extractors.compute import compute, weights_revision
+from ser_bench.extractors.compute import compute, ready_made, weights_revision
 from ser_bench.options import Options
 from ser_bench.recipe.model import Audio, Recipe, Spec
 
@@ -61,8 +61,7 @@ def extract_all(
     # Tables are quick to fail, so they are read first.
     for place, spec in sorted(enumerate(extractors), key=lambda pair: not pair[1].ready_made):
         if spec.ready_made:
-            table, own = spec.build().rows(corpus.clips, described)
-            found[place] = table[None], own
+            found[place] = ready_made(corpus.clips, spec, described, options)
             corpus = corpus.flagged(_not_finite(*found[place], spec.settings["path"].name))
             corpus.without_bad(skip)
         else:

@@ -104,6 +104,8 @@ class FeatureTable:
         """The row with the clip's path, else one whose path ends with the clip's or is an ending of it."""
         parts = _parts(clip.file)
         longer = index.get(parts, [])
+        if len(longer) == 1:
+            return longer[0]
         shorter = [
             row for first in range(len(parts)) for row in index.get(parts[first:], []) if row.parts == parts[first:]
         ]

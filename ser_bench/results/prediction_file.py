@@ -8,7 +8,7 @@ import numpy as np
 
 from ser_bench.errors import InputError
 from ser_bench.evaluation.predictions import Predictions
-from ser_bench.tables.cells import restore
+from ser_bench.tables.cells import protect, restore
 from ser_bench.tables.write import csv_text
 
 
@@ -38,25 +38,31 @@ def checksum(p: Predictions) -> str:
 
 def read_rows(path: Path) -> list[dict[str, str]]:
     """A CSV file that serbench wrote."""
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            return [{key: restore(cell) for key, cell in row.items()} for row in csv.DictReader(file, restval="")]
-    except (OSError, UnicodeError, csv.Error, AttributeError) as error:
-        raise InputError(f"{path} is missing or damaged.") from error
+    columns = _read_columns(path)
+    return [dict(zip(columns, map(restore, cells))) for cells in zip(*columns.values())]
 
 
 def read_predictions(path: Path, classes: list[str]) -> Predictions:
-    rows = read_rows(path)
+    columns, codes = _read_columns(path), {protect(name): code for code, name in enumerate(classes)}
 
     def block(prefix: str, kind: type) -> np.ndarray:
-        return np.array([[row[f"{prefix}_{name}"] for name in classes] for row in rows]).astype(kind)
+        return np.column_stack([np.fromiter(map(kind, columns[f"{prefix}_{name}"]), kind) for name in classes])
 
     try:
-        file, speaker, fold = (np.array([row[name] for row in rows]) for name in ("file", "speaker", "fold"))
-        label, predicted = (np.array([classes.index(row[name]) for row in rows]) for name in ("label", "predicted"))
-        detectors = (
-            (block("detected", int), block("detector_score", float)) if f"detected_{classes[0]}" in rows[0] else ()
-        )
+        file, speaker, fold = (np.array(list(map(restore, columns[name]))) for name in ("file", "speaker", "fold"))
+        label, predicted = (np.array([codes[cell] for cell in columns[name]]) for name in ("label", "predicted"))
+        detected = f"detected_{classes[0]}" in columns
+        detectors = (block("detected", int), block("detector_score", float)) if detected else ()
         return Predictions(classes, file, speaker, fold, label, predicted, block("score", float), *detectors)
-    except (KeyError, IndexError, ValueError) as error:
+    except (KeyError, ValueError) as error:
         raise InputError(f"{path} was changed after the run, and cannot be read: {error}") from error
+
+
+def _read_columns(path: Path) -> dict[str, list[str]]:
+    """Empty for a file without rows."""
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            columns = zip(*filter(None, csv.reader(file)), strict=True)
+            return {name: cells for name, *cells in columns if cells}
+    except (OSError, ValueError, csv.Error) as error:
+        raise InputError(f"{path} is missing or damaged.") from error

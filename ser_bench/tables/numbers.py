@@ -10,6 +10,7 @@ from ser_bench.errors import InputError
 from ser_bench.tables.read import Table
 
 _THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*")
+_THREE_PLACES = {mark: re.compile(rf"[{mark}]\d\d\d(?!\d)") for mark in ".,"}  # a quick first look for them
 _CLOCK = re.compile(r"(?:(\d+) days?,? )?(?:(\d+):)?(\d+):(\d+(?:[.,]\d+)?)")
 
 
@@ -27,10 +28,12 @@ class Numbers:
     def row(self, line: int, cells: Sequence[str], names: Sequence[str]) -> Array:
         joined = "\0".join(cells)
         for mark in ".,":
-            if mark in joined and (mark not in self.certain or mark not in self.doubtful):
+            news = mark not in self.certain or (mark not in self.doubtful and _THREE_PLACES[mark].search(joined))
+            if news and mark in joined:
                 self._note(line, cells, mark)
+        usual = joined.replace(",", ".").replace("\u2212", "-")
         try:
-            return np.array(joined.replace(",", ".").replace("\u2212", "-").split("\0"), dtype=float)
+            return np.fromiter(map(float, cells if usual == joined else usual.split("\0")), float, len(cells))
         except ValueError:
             if len(cells) > 1:
                 for cell, name in zip(cells, names):

@@ -28,7 +28,7 @@ def heard(here, monkeypatch):
 
 
 def test_an_edit_is_seen_even_if_it_keeps_size_and_modification_time(heard, monkeypatch):
-    monkeypatch.setattr(scan, "_SETTLED_SECONDS", -1)
+    monkeypatch.setattr("ser_bench.cache._SETTLED_SECONDS", -1)
     (first, _), before = heard(), os.stat("a.wav")
     assert heard() == (first, False)
     assert heard(end=0.1)[0].seconds == 0.1
@@ -39,11 +39,11 @@ def test_an_edit_is_seen_even_if_it_keeps_size_and_modification_time(heard, monk
 
 
 def test_a_file_that_was_just_written_is_not_remembered(heard, monkeypatch):
-    monkeypatch.setattr(scan, "_SETTLED_SECONDS", 3600)
+    monkeypatch.setattr("ser_bench.cache._SETTLED_SECONDS", 3600)
     assert heard()[1] and heard()[1]
 
 
 def test_a_cache_that_cannot_be_written_is_no_error(heard, monkeypatch):
-    monkeypatch.setattr(scan, "_SETTLED_SECONDS", -1)
+    monkeypatch.setattr("ser_bench.cache._SETTLED_SECONDS", -1)
     Path("cache").touch()
     assert heard()[0].seconds == 0.3

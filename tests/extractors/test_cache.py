@@ -1,11 +1,14 @@
+import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import ser_bench
-from helpers import SMALL, invoke, stored_predictions, tone, write_table
+from helpers import SMALL, feature_recipe, invoke, planted, stored_predictions, tone, write_table
 from ser_bench.extractors import compute
 from ser_bench.extractors.mfcc import Mfcc
+from ser_bench.extractors.table import FeatureTable
 
 
 @pytest.fixture
@@ -39,6 +42,26 @@ def test_entries_follow_content_settings_and_versions(recordings, calls, monkeyp
     assert extracted(recipe) == 60
     monkeypatch.setattr(compute, "installed", lambda name: "another")
     assert extracted(recipe) == 60
+
+
+@pytest.mark.skipif(os.name != "posix", reason="tables are cached only where files have a change time")
+def test_a_feature_table_is_parsed_again_when_it_or_its_clips_change(calls, monkeypatch):
+    monkeypatch.setattr("ser_bench.cache._SETTLED_SECONDS", -1)
+    original = FeatureTable.read
+    monkeypatch.setattr(FeatureTable, "read", lambda *arguments: calls.append(1) or original(*arguments))
+    X, y = planted(60, 2)
+
+    def read(*changes):
+        calls.clear()
+        return np.load(ser_bench.extract(recipe, "out.npz", changes, force=True))["features"], len(calls)
+
+    recipe = feature_recipe(X, y)
+    for parsed in (1, 0):
+        np.testing.assert_equal(read(), (X.astype("f4"), parsed))
+    np.testing.assert_equal(read("labels.drop=class0"), (X[y > 0].astype("f4"), 1))
+    np.testing.assert_equal(read("extractor.ignore=x0"), (X[:, 1:].astype("f4"), 1))
+    feature_recipe(X.round(2), y)
+    np.testing.assert_equal(read("extractor.ignore=x0"), (X.round(2)[:, 1:].astype("f4"), 1))
 
 
 def test_damaged_entries_are_recomputed(calls):
