@@ -12,7 +12,8 @@ from ser_bench.errors import InputError
 
 DECODER = 1, soundfile.__libsndfile_version__  # raise the number when `decode` gives other samples or refusals
 # libsndfile reads a cut WAV or AIFF without complaint, and only logs the size that the header promised.
-_PROMISED = re.compile(r"(?:data|SSND)\s*: (\d+) \(should be (\d+)\)")
+_SIZE = r"(?m)^ *(?:{}) *: (\d+)(?: \(should be (\d+)\))?"
+_SAMPLE_BYTES, _FILE_BYTES = (re.compile(_SIZE.format(chunks)) for chunks in ("data|SSND", "RIFF|FORM"))
 _STREAMED = 0x7F000000  # recorders that cannot seek back write a size near the maximum
 _UNKNOWN_FRAMES = 2**62
 
@@ -53,13 +54,10 @@ def decode(path: Path, start: float | None = None, end: float | None = None) -> 
 
 def _check_header(sound: soundfile.SoundFile) -> None:
     log = sound.extra_info
-    sizes = _PROMISED.search(log)
-    cut = sizes and int(sizes[2]) + 8 < int(sizes[1]) < _STREAMED
-    if (
-        cut
-        or sound.frames > _UNKNOWN_FRAMES
-        or (sound.format == "OGG" and re.search("lacks an end-of-stream|Junk after", log))
-    ):
+    sizes = _SAMPLE_BYTES.search(log) or _FILE_BYTES.search(log)  # long tags fill the log before the samples come
+    cut = sizes and sizes[2] and int(sizes[2]) + 8 < int(sizes[1]) < _STREAMED
+    unfinished = sound.format == "OGG" and re.search("lacks an end-of-stream|Junk after", log)
+    if cut or unfinished or sound.frames > _UNKNOWN_FRAMES:
         raise BadClipError("is truncated")
     if sound.frames == 0:
         raise BadClipError("is empty")

@@ -2,34 +2,49 @@
 
 from typing import Any, ClassVar, Literal
 
+import numpy as np
+from scipy.special import expit, softmax
+
 from ser_bench.arrays import Array
 from ser_bench.classifiers.base import Probabilistic, Weighted
 from ser_bench.classifiers.ridge import Ridge  # noqa: F401  (models of format 1 look for it here)
 from ser_bench.settings import component, setting
 
+_ACTIVATIONS: dict[str, Any] = {"relu": lambda values: np.maximum(values, 0), "sigmoid": expit, "tanh": np.tanh}
 
-class _Preset(Probabilistic):
-    model_: Any
 
+class _Trees(Probabilistic):
     def _probabilities(self, X: Array) -> Array:
         return self.model_.predict_proba(X)
 
 
+def _from_logits(logits: Array) -> Array:
+    """For two classes, scikit-learn has one column: the second's log odds."""
+    return softmax(logits, axis=1) if logits.shape[1] > 1 else expit(np.hstack([-logits, logits]))
+
+
 @component
-class Knn(_Preset):
+class Knn(Probabilistic):
     """Nearest neighbours with equal votes."""
 
     k: int = setting(10, "Neighbours, or all training rows if there are fewer.", ge=1)
     metric: Literal["cosine", "euclidean", "manhattan"] = setting("cosine", "The distance.")
 
     def _fit(self, X: Array, y: Array) -> None:
+        self.rows_, self.labels_ = X, y
+
+    def _keep(self, fitted: Any) -> None:
+        self._fit(fitted._fit_X, fitted._y)
+
+    def _probabilities(self, X: Array) -> Array:
         from sklearn.neighbors import KNeighborsClassifier
 
-        self.model_ = KNeighborsClassifier(min(self.k, len(X)), metric=self.metric, algorithm="brute").fit(X, y)
+        model = KNeighborsClassifier(min(self.k, len(self.rows_)), metric=self.metric, algorithm="brute")
+        return model.fit(self.rows_, self.labels_).predict_proba(X)
 
 
 @component
-class Logistic(Weighted, _Preset):
+class Logistic(Weighted, Probabilistic):
     """Logistic regression with a ridge penalty."""
 
     C: float = setting(1.0, "The inverse of the penalty.", gt=0)
@@ -38,12 +53,17 @@ class Logistic(Weighted, _Preset):
     def _fit(self, X: Array, y: Array) -> None:
         from sklearn.linear_model import LogisticRegression
 
-        self.model_ = LogisticRegression(C=self.C, max_iter=self.max_iter, class_weight=self._library_weight).fit(X, y)
-        self.n_iter_ = self.model_.n_iter_
+        self._keep(LogisticRegression(C=self.C, max_iter=self.max_iter, class_weight=self._library_weight).fit(X, y))
+
+    def _keep(self, fitted: Any) -> None:
+        self.coef_, self.intercept_, self.n_iter_ = fitted.coef_, fitted.intercept_, fitted.n_iter_
+
+    def _probabilities(self, X: Array) -> Array:
+        return _from_logits(X @ self.coef_.T + self.intercept_)
 
 
 @component
-class Mlp(Weighted, _Preset):
+class Mlp(Weighted, Probabilistic):
     """A network with one hidden layer."""
 
     units: int = setting(100, "Hidden units.", ge=1)
@@ -57,14 +77,20 @@ class Mlp(Weighted, _Preset):
         from sklearn.neural_network import MLPClassifier
 
         activation = "logistic" if self.activation == "sigmoid" else self.activation
-        self.model_ = MLPClassifier((self.units,), activation, solver=self.solver, alpha=self.alpha)
-        self.model_.set_params(max_iter=self.max_iter, random_state=self.random_state)
-        self.model_.fit(X, y, sample_weight=self._class_weights(y)[y] if self._library_weight else None)
-        self.n_iter_ = self.model_.n_iter_
+        model = MLPClassifier((self.units,), activation, solver=self.solver, alpha=self.alpha)
+        model.set_params(max_iter=self.max_iter, random_state=self.random_state)
+        self._keep(model.fit(X, y, sample_weight=self._class_weights(y)[y] if self._library_weight else None))
+
+    def _keep(self, fitted: Any) -> None:
+        self.coefs_, self.intercepts_, self.n_iter_ = fitted.coefs_, fitted.intercepts_, fitted.n_iter_
+
+    def _probabilities(self, X: Array) -> Array:
+        hidden = _ACTIVATIONS[self.activation](X @ self.coefs_[0] + self.intercepts_[0])
+        return _from_logits(hidden @ self.coefs_[1] + self.intercepts_[1])
 
 
 @component
-class RandomForest(Weighted, _Preset):
+class RandomForest(Weighted, _Trees):
     """A random forest."""
 
     trees: int = setting(100, "Trees.", ge=1)
@@ -81,7 +107,7 @@ class RandomForest(Weighted, _Preset):
 
 
 @component
-class GradientBoosting(Weighted, _Preset):
+class GradientBoosting(Weighted, _Trees):
     """Histogram gradient boosting."""
 
     rounds: int = setting(100, "Boosting rounds.", ge=1)

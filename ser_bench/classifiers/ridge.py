@@ -40,10 +40,8 @@ class Ridge(Weighted, Classifier):
         self.intercept_ = offsets - self.coef_ @ mean
         return self
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if fitted := self.__dict__.pop("model_", None):  # a model of format 1
-            self.coef_, self.intercept_ = np.atleast_2d(fitted.coef_), fitted.intercept_
+    def _keep(self, fitted: Any) -> None:
+        self.coef_, self.intercept_ = np.atleast_2d(fitted.coef_), fitted.intercept_
 
     def decision_function(self, X: Any) -> Array:
         scores = new_rows(self, X) @ self.coef_.T + self.intercept_

@@ -36,7 +36,8 @@ class Svm(Weighted, Classifier):
         costs = self._class_weights(y)
         if len(X) <= _ALL_AT_ONCE:
             solver = self._solve(self._kernel(X, X), y, costs, precomputed=True)
-            self._adopt(solver, X[solver.support_])
+            self.support_vectors_ = X[solver.support_]
+            self._keep(solver)
             return
         members = [np.flatnonzero(y == label) for label in range(len(costs))]
         coefficients, intercepts = np.zeros((len(members) - 1, len(X))), []
@@ -49,16 +50,12 @@ class Svm(Weighted, Classifier):
         self.support_vectors_, self.n_support_ = X[support], np.array(list(map(len, supports)))
         self.dual_coef_, self.intercept_ = coefficients[:, support], np.array(intercepts)
 
-    def _adopt(self, solver: SVC, support_vectors: Array) -> None:
-        """Take over the solution of an SVC that was fitted on all classes."""
-        sign = -1 if len(solver.classes_) == 2 else 1  # SVC turns its signs round for two classes
-        self.support_vectors_, self.n_support_ = support_vectors, solver.n_support_
-        self.dual_coef_, self.intercept_ = sign * solver.dual_coef_, sign * solver.intercept_
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if solver := self.__dict__.pop("model_", None):  # a model of format 1
-            self._adopt(solver, state.get("support_vectors_", solver.support_vectors_))
+    def _keep(self, fitted: SVC) -> None:
+        sign = -1 if len(fitted.classes_) == 2 else 1  # SVC turns its signs round for two classes
+        self.dual_coef_, self.intercept_ = sign * fitted.dual_coef_, sign * fitted.intercept_
+        self.n_support_ = fitted.n_support_
+        if fitted.kernel != "precomputed":
+            self.support_vectors_ = fitted.support_vectors_
 
     def predict(self, X: Any) -> Array:
         return self.predict_with_scores(X)[0]

@@ -1,13 +1,13 @@
 """From datasets to one ordered list of clips, with one spelling for each label and speaker."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ser_bench import limits
 from ser_bench.corpora.clips import Clip
 from ser_bench.errors import InputError, choose, some
-from ser_bench.options import Options
+from ser_bench.options import Options, Progress
 from ser_bench.recipe.model import Labels, Spec
 
 EMOTIONS = ("anger", "boredom", "calm", "disgust", "fear", "happiness", "neutral", "sadness", "surprise")
@@ -41,7 +41,7 @@ def gather(datasets: Sequence[Spec], labels: Labels, options: Options) -> list[C
         for clip in own:
             speaker = clip.speaker and prefix + speakers[clip.speaker]
             clips.append(replace(clip, file=prefix + clip.file, speaker=speaker, corpus=corpus))
-    clips = _relabel(clips, labels)
+    clips = _relabel(clips, labels, options.progress)
     return sorted(clips, key=lambda clip: (clip.file.partition("#t=")[0].casefold(), clip.start or 0, clip.file))
 
 
@@ -64,7 +64,7 @@ def _spellings(words: Iterable[str], preferred: Sequence[str] = ()) -> dict[str,
     return {word: chosen[word.casefold()] for word in counts}
 
 
-def _relabel(clips: list[Clip], labels: Labels) -> list[Clip]:
+def _relabel(clips: list[Clip], labels: Labels, progress: Progress) -> list[Clip]:
     names = _spellings((clip.label for clip in clips), EMOTIONS)
     found = sorted(set(names.values()))
     renamed = {
@@ -76,10 +76,21 @@ def _relabel(clips: list[Clip], labels: Labels) -> list[Clip]:
     clips = [clip if names[clip.label] == clip.label else replace(clip, label=names[clip.label]) for clip in clips]
     found = sorted(set(final.values()))
     kept = set(found)
-    if labels.keep == "shared":
-        for corpus in {clip.corpus for clip in clips}:
-            kept &= {clip.label for clip in clips if clip.corpus == corpus}
-    elif labels.keep != "all":
+    if isinstance(labels.keep, list):
         kept = {choose(label, found, "labels.keep: no clip has the label") for label in labels.keep}
     kept -= {choose(label, found, "labels.drop: no clip has the label") for label in labels.drop or []}
+    shared = _shared(clips, kept, labels.keep == "shared", progress)
+    kept = shared if labels.keep == "shared" else kept
     return [clip for clip in clips if clip.label in kept]
+
+
+def _shared(clips: list[Clip], labels: set[str], only: bool, progress: Progress) -> set[str]:
+    """Those of `labels` that every corpus has. The rest are named, as they are often one emotion in two words."""
+    corpora: dict[str, set[str]] = defaultdict(set)
+    for clip in clips:
+        corpora[clip.corpus] |= {clip.label} & labels
+    shared = labels.intersection(*corpora.values())
+    if others := [f"{some(sorted(own - shared), 9)} in {name}" for name, own in corpora.items() if own - shared]:
+        fate = "left out" if only else "kept"
+        progress.notice(f"Not in every corpus, and {fate}: {'; '.join(others)}. Join synonyms with labels.rename.")
+    return shared

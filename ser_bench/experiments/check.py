@@ -41,7 +41,7 @@ def check(recipe: Source, set: Overrides = (), **where: Unpack[Keywords]) -> dic
         "synthetic": any(dataset.name == "demo" for dataset in cells[0].datasets),
         "n_clips": len(clips),
         "n_speakers": len(speakers.keys() - {""}),
-        "labels": dict(sorted(Counter(clip.label for clip in clips).items())),
+        "labels": dict(sorted(Counter(clip.label for clip in clips).items(), key=lambda item: item[0].casefold())),
         "speakers": {speaker: dict(counts) for speaker, counts in sorted(speakers.items()) if speaker},
         "seconds": spread | {"total": sum(seconds)},
         "rates": dict(sorted(Counter(sound.rate for _, sound in good if sound.rate).items())),

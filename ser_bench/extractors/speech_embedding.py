@@ -29,6 +29,7 @@ class SpeechEmbedding(Pretrained):
     pooling: Literal["mean", "mean_sd", "mean_sd_max"] = setting("mean_sd", "The statistics over time.")
 
     min_seconds = 0.05
+    version = 2
     libraries = ("torch", "transformers")
 
     def names(self) -> list[str]:

@@ -21,7 +21,11 @@ class SpeechEncoder:
         self.device, self.layers = device_named(device), layers
         model = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32, trust_remote_code=False).eval()
         self.whisper = model.config.model_type == "whisper"
-        del model.encoder.layers[max(*layers, 1) :]  # transformers records layer 0 as the first block's input
+        blocks = max(*layers, 1)  # transformers records layer 0 as the first block's input
+        if blocks < len(model.encoder.layers) and getattr(model.config, "do_stable_layer_norm", False):
+            # It belongs after the true last block, and some versions apply it to whichever state is last.
+            model.encoder.layer_norm = torch.nn.Identity()
+        del model.encoder.layers[blocks:]
         self.model = (model.encoder if self.whisper else model).to(self.device)
         if self.device.type == "cpu" and torch.backends.mkldnn.is_available():
             for module in self.model.modules():
@@ -50,7 +54,8 @@ class SpeechEncoder:
         state = (state + self.model.embed_positions.weight[: state.shape[1]]).contiguous()
         yield state
         for block in self.model.layers:
-            state = block(state, None)
+            output = block(state, None)
+            state = output[0] if isinstance(output, tuple) else output  # as in early versions of transformers 5
             yield state
 
     def _wav2vec2_states(self, samples: Array) -> Iterator[torch.Tensor]:

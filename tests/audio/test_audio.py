@@ -101,3 +101,15 @@ def test_check_describes_the_corpus(recordings):
     assert "predicts 100%" in found["notices"][0] and "none is left to train on" in found["errors"][0]
     clean = ser_bench.check(write_table(recordings))
     assert not clean["notices"] and not clean["errors"]
+
+
+@pytest.mark.parametrize("extension", ["wav", "aiff"])
+def test_a_cut_file_is_noticed_behind_long_tags(here, extension):
+    path = here / f"tagged.{extension}"
+    with soundfile.SoundFile(path, "w", 16000, 1) as file:
+        file.title = file.artist = file.comment = "words " * 150
+        file.write(np.full(16000, 0.25))
+    assert len(decode(path)[0]) == 16000
+    path.write_bytes(path.read_bytes()[:-9000])
+    with pytest.raises(InputError, match="truncated"):
+        decode(path)

@@ -5,7 +5,9 @@ import pytest
 import scipy.special
 import scipy.stats
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.linear_model import RidgeClassifier
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
 from helpers import deep, planted
@@ -51,6 +53,27 @@ def test_ridge_copes_with_huge_collinear_features():
     X, y = planted(90, 2, strength=5)
     X = 1e12 * np.hstack([X, X, X])
     assert c.Ridge().fit(X, y).score(X, y) > 0.95
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        (c.Knn(), KNeighborsClassifier(10, metric="cosine")),
+        (c.Logistic(C=0.1), LogisticRegression(C=0.1, max_iter=1000)),
+        *(
+            (
+                c.Mlp(units=5, activation=ours),
+                MLPClassifier((5,), theirs, solver="lbfgs", alpha=0, max_iter=1000, random_state=0),
+            )
+            for ours, theirs in (("relu", "relu"), ("sigmoid", "logistic"), ("tanh", "tanh"))
+        ),
+    ],
+)
+def test_presets_give_the_librarys_probabilities(ours, theirs, classes):
+    X, y = planted(120, 5, classes, strength=1)
+    assert np.allclose(ours.fit(X[:90], y[:90]).predict_proba(X[90:]), theirs.fit(X[:90], y[:90]).predict_proba(X[90:]))
 
 
 def test_kernel_naive_bayes_matches_scipy():

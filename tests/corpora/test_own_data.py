@@ -148,3 +148,12 @@ def test_a_sweep_does_not_rank_two_tables_of_the_same_name(recordings):
     study = ser_bench.run(recipe)
     assert [cell["corpus"] for cell in study.cells] == ["a/labels.csv", "b/labels.csv"]
     assert study.summary["best_on_test_data"] is None
+
+
+def test_labels_that_one_corpus_lacks_are_named(recordings):
+    write_table(recordings[:30], "one.csv")
+    write_table([[file, label.replace("anger", "angry"), who] for file, label, who in recordings[30:]], "two.csv")
+    recipe = SMALL | {"dataset": [{"name": "table", "path": name} for name in ("one.csv", "two.csv")]}
+    (notice,) = ser_bench.run(recipe, ["labels=shared"]).provenance["notices"]
+    assert "left out: anger in one; angry in two" in notice
+    assert not ser_bench.run(recipe, ["labels={rename: {angry: anger}, keep: shared}"]).provenance["notices"]
