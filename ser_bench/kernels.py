@@ -25,7 +25,10 @@ class _Kernel:
     def compiled(self) -> Any:
         import numba
 
-        return numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(self.function)
+        # A call between kernels goes to the callee as first compiled, but from the cache to a copy that was optimised
+        # again, and the two round differently. Inlined, the first run gives the bits of every later one.
+        options = {"cache": True, "nogil": True, "fastmath": True, "forceinline": True, "error_model": "numpy"}
+        return numba.njit(**options)(self.function)
 
     @property
     def _numba_type_(self) -> Any:

@@ -32,11 +32,8 @@ class KernelNaiveBayes(Weighted, Probabilistic):
                 squares = np.square(points[start : start + size, None] - centres)
                 nearest = squares.min(axis=1, keepdims=True)
                 # Relative to the nearest kernel, so far points do not underflow, and single precision is ample.
-                kernels = np.exp(
-                    np.maximum(np.subtract(nearest, squares, out=squares), -60, out=squares), dtype=np.float32
-                )
-                joint[start : start + size, label] += (np.log(kernels.sum(axis=1, dtype=float)) - nearest[:, 0]).sum(
-                    axis=1
-                )
+                exponents = np.maximum(np.subtract(nearest, squares, out=squares), -60, out=squares)
+                densities = np.exp(exponents, dtype=np.float32).sum(axis=1, dtype=float)
+                joint[start : start + size, label] += (np.log(densities) - nearest[:, 0]).sum(axis=1)
             joint[:, label] -= np.log(len(rows) * widths).sum()
         return softmax(joint, axis=1)

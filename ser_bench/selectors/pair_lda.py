@@ -82,14 +82,12 @@ def lda_growth(X: Array, y: Array, check: Array, y_check: Array, sizes: Sequence
     present, means, priors, residuals = _class_model(X, y)
     done = 0
     for size in sizes:
-        if (
-            size > done
-        ):  # a Cholesky factor's leading block is the factor of the leading columns, so one serves many sizes
+        # A Cholesky factor's leading block is the factor of the leading columns, so one serves many sizes.
+        if size > done:
             done = max(2 * size, 256)
             covariance = residuals[:, :done].T @ residuals[:, :done]
-            factor = np.linalg.cholesky(
-                covariance + 0.1 * np.eye(len(covariance))
-            )  # shrunk, as features near the rows in number
+            shrunk = covariance + 0.1 * np.eye(len(covariance))  # the features may near the rows in number
+            factor = np.linalg.cholesky(shrunk)
             centres, rows = (solve_triangular(factor, part[:, :done].T, lower=True) for part in (means, check))
         scores = rows[:size].T @ centres[:size] - 0.5 * (centres[:size] ** 2).sum(axis=0) + priors
         yield float(np.mean(present[scores.argmax(axis=1)] == y_check))

@@ -64,9 +64,8 @@ def _train_pairs(rows: Array, y: Array, classes: int, order: Array, start: Array
                 share = np.float32(1 / (place % BATCH + 1))
                 for w in range(len(weights)):
                     for p in range(_LANES):
-                        g = gradient[w, p] * share + np.float32(
-                            1e-12
-                        )  # keeps a dead unit's moments from going subnormal
+                        # The constant keeps a dead unit's moments from going subnormal.
+                        g = gradient[w, p] * share + np.float32(1e-12)
                         first[w, p] += np.float32(0.1) * (g - first[w, p])
                         second[w, p] += np.float32(0.001) * (g * g - second[w, p])
                         weights[w, p] -= rate * first[w, p] / (np.sqrt(second[w, p]) + np.float32(1e-8))
