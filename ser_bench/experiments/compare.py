@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, count, repeat
 from pathlib import Path
 from typing import Any
 
@@ -71,16 +71,16 @@ def _alike(a: Run, b: Run) -> bool:
 def _ranked(group: dict[str, Run], metric: str) -> list[dict[str, Any]]:
     group = dict(sorted(group.items(), key=lambda item: -item[1].score(metric)[0]))
     runs = list(group.values())
-    first = runs[0].predictions
-    shared = sorted(set.intersection(*(set(run.predictions.file.tolist()) for run in runs)))
+    first, files = runs[0].predictions, [run.predictions.file.tolist() for run in runs]
+    place = dict(zip(files[0], count()))
+    places = [np.fromiter(map(place.get, own, repeat(-1)), int) for own in files]  # each clip's row in the first run
+    shared = np.flatnonzero(np.all([np.isin(np.arange(len(files[0])), own) for own in places], axis=0))
     p_values: list[float | None] = [None] * len(runs)
     if len(shared) > 1 and len(runs) > 1:
-        place = {file: row for row, file in enumerate(first.file.tolist())}
-        rows = [place[file] for file in shared]
-        labels = first.label[rows]
-        weights = 1 / np.bincount(labels)[labels] if metric == "uar" else np.ones(len(rows))
-        units = np.unique(first.units(runs[0].by_speaker)[rows], return_inverse=True)[1]
-        hits = [_hits(run, shared, metric) for run in runs]
+        labels = first.label[shared]
+        weights = 1 / np.bincount(labels)[labels] if metric == "uar" else np.ones(len(shared))
+        units = np.unique(first.units(runs[0].by_speaker)[shared], return_inverse=True)[1]
+        hits = [_hits(run, own, shared, metric) for run, own in zip(runs, places)]
         corrected = holm(np.array([paired_test(a, b, weights, units) for a, b in combinations(hits, 2)]))
         p_values[1:] = corrected[: len(runs) - 1].tolist()
     return [
@@ -99,9 +99,8 @@ def _ranked(group: dict[str, Run], metric: str) -> list[dict[str, Any]]:
     ]
 
 
-def _hits(run: Run, files: list[str], metric: str) -> np.ndarray:
-    """For each of the sorted `files`, the share of its predictions that are right."""
+def _hits(run: Run, places: np.ndarray, shared: np.ndarray, metric: str) -> np.ndarray:
+    """For each of the `shared` clips, the share of its predictions that are right."""
     p = run.predictions
     right = p.detector_hits().mean(axis=1) if metric == "one_vs_rest" else p.label == p.predicted
-    names, codes = np.unique(p.file, return_inverse=True)
-    return (np.bincount(codes, right) / np.bincount(codes))[np.searchsorted(names, files)]
+    return np.bincount(places + 1, right)[shared + 1] / np.bincount(places + 1)[shared + 1]

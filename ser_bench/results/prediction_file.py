@@ -2,13 +2,15 @@
 
 import csv
 import hashlib
+import warnings
 from pathlib import Path
 
 import numpy as np
 
+from ser_bench.arrays import Array
 from ser_bench.errors import InputError
 from ser_bench.evaluation.predictions import Predictions
-from ser_bench.tables.cells import protect, restore
+from ser_bench.tables.cells import protect, restore, restore_all
 from ser_bench.tables.write import csv_text
 
 
@@ -38,31 +40,34 @@ def checksum(p: Predictions) -> str:
 
 def read_rows(path: Path) -> list[dict[str, str]]:
     """A CSV file that serbench wrote."""
-    columns = _read_columns(path)
-    return [dict(zip(columns, map(restore, cells))) for cells in zip(*columns.values())]
+    table = _read_table(path)
+    return [dict(zip(table.dtype.names or (), map(restore, cells))) for cells in table.tolist()]
 
 
 def read_predictions(path: Path, classes: list[str]) -> Predictions:
-    columns, codes = _read_columns(path), {protect(name): code for code, name in enumerate(classes)}
+    table = _read_table(path, score=float, detected=int, detector=float)
+    codes = {protect(name): code for code, name in enumerate(classes)}
+    if not len(table):
+        raise InputError(f"{path} was changed after the run, and has no rows.")
 
-    def block(prefix: str, kind: type) -> np.ndarray:
-        return np.column_stack([np.fromiter(map(kind, columns[f"{prefix}_{name}"]), kind) for name in classes])
+    def block(prefix: str) -> Array:
+        return np.column_stack([table[f"{prefix}_{name}"] for name in classes])
 
     try:
-        file, speaker, fold = (np.array(list(map(restore, columns[name]))) for name in ("file", "speaker", "fold"))
-        label, predicted = (np.array([codes[cell] for cell in columns[name]]) for name in ("label", "predicted"))
-        detected = f"detected_{classes[0]}" in columns
-        detectors = (block("detected", int), block("detector_score", float)) if detected else ()
-        return Predictions(classes, file, speaker, fold, label, predicted, block("score", float), *detectors)
+        file, speaker, fold = (np.array(restore_all(table[name].tolist())) for name in ("file", "speaker", "fold"))
+        label, predicted = (np.fromiter(map(codes.__getitem__, table[name]), int) for name in ("label", "predicted"))
+        detected = f"detected_{classes[0]}" in (table.dtype.names or ())
+        detectors = (block("detected"), block("detector_score")) if detected else ()
+        return Predictions(classes, file, speaker, fold, label, predicted, block("score"), *detectors)
     except (KeyError, ValueError) as error:
         raise InputError(f"{path} was changed after the run, and cannot be read: {error}") from error
 
 
-def _read_columns(path: Path) -> dict[str, list[str]]:
-    """Empty for a file without rows."""
+def _read_table(path: Path, **kinds: type) -> Array:
+    """A structured array. Columns are text, unless `kinds` has the first word of their name."""
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            columns = zip(*filter(None, csv.reader(file)), strict=True)
-            return {name: cells for name, *cells in columns if cells}
+        with path.open(encoding="utf-8-sig", newline="") as file, warnings.catch_warnings(action="ignore"):
+            columns = [(name, kinds.get(name.partition("_")[0], object)) for name in next(csv.reader(file), [])]
+            return np.loadtxt(file, columns, comments=None, delimiter=",", quotechar='"', ndmin=1)
     except (OSError, ValueError, csv.Error) as error:
         raise InputError(f"{path} is missing or damaged.") from error

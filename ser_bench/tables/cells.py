@@ -14,3 +14,7 @@ def protect(text: str) -> str:
 def restore(cell: str) -> str:
     """Undo `protect`."""
     return cell[1:] if cell.startswith("'") and protect(cell[1:]) == cell else cell
+
+
+def restore_all(cells: list[str]) -> list[str]:
+    return list(map(restore, cells)) if "'" in "".join(cells) else cells
