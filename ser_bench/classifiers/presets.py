@@ -73,6 +73,8 @@ class Mlp(Weighted, Probabilistic):
     max_iter: int = setting(1000, "Iterations (with Adam, epochs) at most.", ge=1)
     random_state: int = 0
 
+    shares_gil: ClassVar = True
+
     def _fit(self, X: Array, y: Array) -> None:
         from sklearn.neural_network import MLPClassifier
 

@@ -23,6 +23,8 @@ from ser_bench.selectors.chain import wanted
 
 T = TypeVar("T")
 Method = Sequence[Plan]  # one plan, or those that tuning chooses from
+# An estimator with `shares_gil` spends part of each fit in the interpreter, so threads hinder one another.
+_FITS_TO_REPAY_PROCESSES = 30
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,8 @@ def evaluate(
     spare = 1 if options.scheduler else max(1, options.jobs // (len(problems) * len(folds)))
     alone = len(problems) * len(folds) == 1 and not options.scheduler
     problems = [replace(problem, jobs=spare, progress=options.progress if alone else None) for problem in problems]
-    processes = any(spec.holds_gil for spec in specs)
+    hindered = len(problems) * len(folds) * sum(getattr(spec.cls, "shares_gil", False) for spec in specs)
+    processes = any(spec.holds_gil for spec in specs) or hindered >= _FITS_TO_REPAY_PROCESSES
     with fitting(specs):
         if problems[0].rows.leaky:
             select = partial(_select_on_all, plans, folds[0].seed)

@@ -153,6 +153,7 @@ def fitting(specs: Iterable[Spec]) -> Iterator[None]:
 @contextmanager
 def running(spec: Spec) -> Iterator[None]:
     """Name the estimator in any failure. Its input was checked for finite values when it was made."""
+    warnings.simplefilter("ignore", ConvergenceWarning, append=True)  # `fitting` does not reach a worker process
     try:
         with config_context(assume_finite=True):
             yield

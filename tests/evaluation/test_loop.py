@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 import ser_bench
-from helpers import SMALL, feature_recipe, planted, read_table, stored_predictions
+from helpers import SMALL, feature_recipe, planted, read_table, save, serbench, stored_predictions
 from ser_bench import InputError, SerbenchError, selectors
 from ser_bench.classifiers.svm import Svm
 
@@ -73,6 +73,14 @@ def test_predictions_do_not_depend_on_jobs_or_the_cache(here):
     runs = [ser_bench.run(recipe, jobs=jobs, cache=cache) for jobs, cache in ((1, "a"), (9, "b"), (2, "a"))]
     assert len({stored_predictions(run) for run in runs}) == 1
     assert stored_predictions(ser_bench.run(runs[0].folder / "recipe.yaml")) == stored_predictions(runs[0])
+
+
+def test_many_networks_in_worker_processes_are_quiet_and_predict_the_same(here):
+    evaluation = {"split": "stratified", "task": "one_vs_rest"}
+    recipe = feature_recipe(*planted(), classifier={"name": "mlp", "max_iter": 3}, evaluation=evaluation)
+    result = serbench("run", save(recipe), "--jobs", 2)
+    assert result.returncode == 0 and "Warning" not in result.stderr
+    assert stored_predictions(ser_bench.open_run("results/small")) == stored_predictions(ser_bench.run(recipe, jobs=1))
 
 
 @pytest.mark.parametrize("fit_on", ["train", "all"])
