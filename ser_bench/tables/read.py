@@ -95,7 +95,7 @@ def _body(path: Path, rows: Iterator[tuple[int, list[str]]], header: list[str]) 
                 "Put quotes around a cell that holds the separator, such as a decimal comma."
             )
         if cells != header:  # tables pasted together repeat their header
-            yield line, cells[:width] + [""] * (width - len(cells))
+            yield line, cells if len(cells) == width else cells[:width] + [""] * (width - len(cells))
 
 
 def _arff(path: Path, data: bytes) -> Table:
