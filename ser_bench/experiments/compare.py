@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
 from itertools import combinations, count, repeat
 from pathlib import Path
 from typing import Any
@@ -73,8 +74,8 @@ def _ranked(group: dict[str, Run], metric: str) -> list[dict[str, Any]]:
     runs = list(group.values())
     first, files = runs[0].predictions, [run.predictions.file.tolist() for run in runs]
     place = dict(zip(files[0], count()))
-    places = [np.fromiter(map(place.get, own, repeat(-1)), int) for own in files]  # each clip's row in the first run
-    shared = np.flatnonzero(np.all([np.isin(np.arange(len(files[0])), own) for own in places], axis=0))
+    places = [np.fromiter(map(place.get, own, repeat(-1)), int) for own in files]  # its row in the first run, or -1
+    shared = reduce(np.intersect1d, places[1:], np.unique(places[0]))
     p_values: list[float | None] = [None] * len(runs)
     if len(shared) > 1 and len(runs) > 1:
         labels = first.label[shared]
