@@ -74,12 +74,6 @@ def nkululeko(bench: Bench) -> Rows:
     yield "the same, features cached", "Nkululeko", *best(peer, bench.serbench("run", "emodb_compare_svm"), patience=40)
 
 
-def pca_ica(bench: Bench) -> Rows:
-    peer, ours = bench.plain("run", "emodb_pca_ica", cached=True), bench.serbench("run", "emodb_pca_ica")
-    peer(), ours()
-    yield "`emodb_pca_ica`, features cached", "plain SciPy, scikit-learn and joblib", *best(peer, ours, patience=30)
-
-
 def grid(bench: Bench) -> Rows:
     recipe, (X, y) = load("emodb_pca_ica").plain(), matrix("emodb")
     steps = map(plain_estimators.make, [*recipe["selectors"], recipe["classifier"]])
@@ -170,7 +164,7 @@ def nca_iteration(bench: Bench) -> Rows:
 def main(bench: Bench) -> None:
     matrix("emodb")
     header("Job", "Peer", "Peer's time", "serbench", "Ratio")
-    for rows in (nkululeko, pca_ica, grid, extractors, fitness, mutual_info, nca_iteration):
+    for rows in (nkululeko, grid, extractors, fitness, mutual_info, nca_iteration):
         if bench.wants(rows.__name__) or rows is extractors:
             for job, peer, theirs, ours in rows(bench):
                 row(job, peer, show(theirs), show(ours), ratio(theirs, ours))
