@@ -4,7 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from ser_bench.corpora.clips import Clip, Dataset, audio_files
+from ser_bench.audio.files import audio_files
+from ser_bench.corpora.clips import Clip, Dataset
 from ser_bench.errors import InputError, some
 from ser_bench.options import Options
 from ser_bench.settings import REQUIRED, component, setting

@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 from typing import ClassVar
 
-from ser_bench.corpora.clips import Clip, Dataset, audio_files
+from ser_bench.audio.files import audio_files
+from ser_bench.corpora.clips import Clip, Dataset
 from ser_bench.corpora.download import download
 from ser_bench.errors import InputError, choose, some
 from ser_bench.options import Options

@@ -8,8 +8,9 @@ from typing import Any, Unpack
 import numpy as np
 
 from ser_bench.arrays import Array
+from ser_bench.audio.files import audio_files
 from ser_bench.classifiers.scores import labels_and_scores
-from ser_bench.corpora.clips import Clip, audio_files
+from ser_bench.corpora.clips import Clip
 from ser_bench.corpora.merge import classes_of
 from ser_bench.errors import InputError, some
 from ser_bench.evaluation.loop import Problem, fit_on_all

@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from ser_bench.arrays import Array
-from ser_bench.corpora.clips import AUDIO_EXTENSIONS, Clip, segment_name
+from ser_bench.audio.files import AUDIO_EXTENSIONS
+from ser_bench.corpora.clips import Clip, segment_name
 from ser_bench.corpora.table import COLUMNS
 from ser_bench.errors import InputError, choose, some
 from ser_bench.settings import REQUIRED, component, setting
