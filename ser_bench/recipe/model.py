@@ -3,60 +3,17 @@
 import dataclasses
 import json
 from dataclasses import dataclass, field
-from functools import cached_property
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from ser_bench import limits
 from ser_bench.errors import InputError
-from ser_bench.recipe.registry import is_own, resolve
+from ser_bench.recipe.spec import Spec, plain_value
 from ser_bench.settings import component, setting, settings_of
 
 _RANDOM = {"split": ("speaker", "stratified", "holdout")}
 _HOLDOUT = {"split": ("holdout",)}
-
-
-@dataclass(frozen=True, eq=False)
-class Spec:
-    """One component, with every setting that has an effect."""
-
-    kind: str
-    name: str
-    settings: dict[str, Any] = field(default_factory=dict)
-    branches: tuple[tuple["Spec", ...], ...] = ()  # of a union
-
-    @property
-    def cls(self) -> type:
-        return resolve(self.kind, self.name)
-
-    @property
-    def ready_made(self) -> bool:
-        """Whether it is an extractor that reads a table and needs no audio."""
-        return (self.kind, self.name) == ("extractor", "table")
-
-    @property
-    def holds_gil(self) -> bool:
-        """Whether it needs processes to run in parallel. Users' classes get them, as they may not be thread-safe."""
-        importable = is_own(self.name) and not self.name.startswith("__main__.")  # a worker has another __main__
-        return bool(getattr(self.cls, "holds_gil", importable))
-
-    @cached_property
-    def key(self) -> str:
-        return json.dumps(self.plain(), sort_keys=True, default=str)
-
-    def build(self) -> Any:
-        branches = {"branches": [[s.build() for s in branch] for branch in self.branches]} if self.branches else {}
-        return self.cls(**self.settings, **branches)
-
-    def walk(self) -> list["Spec"]:
-        """This component and all those inside it."""
-        return [self, *(inner for branch in self.branches for step in branch for inner in step.walk())]
-
-    def plain(self) -> dict[str, Any]:
-        branches = {"branches": [[s.plain() for s in branch] for branch in self.branches]} if self.branches else {}
-        return {"name": self.name, **_plain(self.settings), **branches}
 
 
 @component
@@ -192,12 +149,4 @@ def active(section: Any) -> dict[str, Any]:
     """A section's settings that have an effect."""
     values = dataclasses.asdict(section)
     cls: type = type(section)
-    return _plain({name: values[name] for name, s in settings_of(cls).items() if not s.disabled_by(values)})
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return str(value) if isinstance(value, Path) else value
+    return plain_value({name: values[name] for name, s in settings_of(cls).items() if not s.disabled_by(values)})
