@@ -14,7 +14,7 @@ from benchmarks import plain_extractors
 from benchmarks.timing import CORPORA, Bench, best, cell, clips_of, header, row
 from ser_bench.audio.decode import decode
 from ser_bench.corpora.clips import Clip
-from ser_bench.extractors.compute import ready_made
+from ser_bench.extractors.ready_made import ready_made
 from ser_bench.options import Options
 from ser_bench.parallel import single_threaded
 from ser_bench.recipe.load import load

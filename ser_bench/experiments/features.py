@@ -11,7 +11,8 @@ from ser_bench.audio.scan import Sound
 from ser_bench.corpora.clips import Clip
 from ser_bench.errors import some
 from ser_bench.experiments.corpus import Corpus, skipping
-from ser_bench.extractors.compute import compute, ready_made, weights_revision
+from ser_bench.extractors.compute import compute, weights_revision
+from ser_bench.extractors.ready_made import ready_made
 from ser_bench.options import Options
 from ser_bench.recipe.model import Audio, Recipe, Spec
 

@@ -17,7 +17,7 @@ from ser_bench.evaluation.loop import Problem, fit_on_all
 from ser_bench.evaluation.splits import Rows
 from ser_bench.experiments.corpus import listen, usable_corpus
 from ser_bench.experiments.features import extract_all, features_of
-from ser_bench.extractors.table import FeatureTable
+from ser_bench.extractors.ready_made import features_to_predict
 from ser_bench.files import refuse_to_replace
 from ser_bench.options import Keywords, Options
 from ser_bench.parallel import single_threaded
@@ -107,9 +107,7 @@ def _from_tables(model: Model, paths: list[Path]) -> tuple[list[str], Array]:
     for path in paths:
         if path.suffix.lower() not in (".csv", ".tsv", ".txt", ".arff"):
             raise InputError(f"This model takes ready-made features. Give it a CSV or ARFF file, not {path}.")
-        names, rows = FeatureTable(path=path).read(only=model.names)
-        if bad := [f"{path}:{row.line}" for row in rows if not np.isfinite(row.values).all()]:
-            raise InputError(f"{some(bad)}: a value is missing or not finite.")
-        files += [row.file for row in rows]
-        blocks.append(np.reshape([row.values for row in rows], (-1, len(names))))
+        own, block = features_to_predict(path, model.names, model.recipe["extractor"])
+        files += own
+        blocks.append(block)
     return files, np.vstack(blocks)

@@ -10,12 +10,11 @@ from typing import Any
 
 import numpy as np
 
-import ser_bench
 from ser_bench.arrays import Array
 from ser_bench.audio.decode import BadClipError, decode
 from ser_bench.audio.prepare import fix_length, prepare, resample
 from ser_bench.audio.scan import Sound
-from ser_bench.cache import Store, file_marks, fingerprint
+from ser_bench.cache import Store, fingerprint
 from ser_bench.corpora.clips import Clip
 from ser_bench.errors import InputError, SerbenchError
 from ser_bench.extractors.base import Extract
@@ -65,23 +64,6 @@ def compute(
         )
     values = np.stack(blocks).reshape(len(stores), len(clips), -1)
     return values, _names(built, stores[0], values.shape[2])
-
-
-def ready_made(
-    clips: Sequence[Clip], table: Spec, described: Sequence[str], options: Options
-) -> tuple[Array, list[str]]:
-    """As `compute`, for a feature table. Its text is parsed again only when the file or the clips have changed."""
-    store = Store(options.cache / "features" / fingerprint(ser_bench.__version__, table.key, described))
-    marks = file_marks([table.settings["path"]])
-    # The key is inside the table's one entry, so that an edited table leaves no earlier copies behind.
-    key = fingerprint(marks, [clip.file for clip in clips]).encode()
-    if marks and (entry := store.get("table") or b"").startswith(key):
-        names, _, values = entry[len(key) :].partition(b"\n")
-        return np.frombuffer(values, "<f4").reshape(1, len(clips), -1), json.loads(names)
-    matrix, own = table.build().rows(clips, described)
-    if marks:
-        store.offer("table", b"".join([key, json.dumps(own).encode(), b"\n", matrix.astype("<f4").tobytes()]))
-    return matrix[None], own
 
 
 def weights_revision(extractor: Any) -> str:
