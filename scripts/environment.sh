@@ -15,7 +15,7 @@ use_environment() {
     fi
     if ! cmp -s "$root/pyproject.toml" "$stamp"; then
         echo "Installing serbench into $venv. This takes a minute, once." >&2
-        "$venv/bin/python" -m pip install --quiet --editable "$root${1:+[$1]}" >&2
+        "$venv/bin/python" -m pip install --quiet --prefer-binary --editable "$root${1:+[$1]}" >&2
         cp "$root/pyproject.toml" "$stamp"
     fi
     export PATH="$venv/bin:$PATH"

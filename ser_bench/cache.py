@@ -1,9 +1,11 @@
 """The one cache: small checksummed files, safe to share between concurrent runs."""
 
+import errno
+import functools
 import hashlib
 import json
 import os
-import shutil
+import re
 import time
 import zlib
 from collections.abc import Sequence
@@ -11,10 +13,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ser_bench.files import write_whole
+from ser_bench.files import remove_abandoned, staged
 
 SECTIONS = ("features", "audio", "checkpoints", "demo")
 _SETTLED_SECONDS = 2  # a file written within one tick of a coarse clock could change again and keep its times
+_FINGERPRINT = re.compile("[0-9a-f]{32}")
+_DEMO_CLIP = re.compile(r"s\d\d_[a-z]+_\d\d\.wav")
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 def fingerprint(*parts: object) -> str:
@@ -51,33 +56,100 @@ class Store:
         return entry[4:] if entry[:4] == _checksum(key, entry[4:]) else None
 
     def put(self, key: str, data: bytes) -> None:
-        write_whole(self.folder / key, _checksum(key, data) + data)
+        """Keep an entry, unless the cache is read-only. A full disk is an error, as results would not fit either."""
+        try:
+            self._write(key, _checksum(key, data) + data)
+        except OSError as error:
+            if error.errno in _DISK_FULL:
+                raise
 
     def offer(self, key: str, data: bytes) -> None:
-        """`put`, for what is cheap to do without. A run can go on with a cache that is read-only."""
+        """`put`, for what is so cheap to do without that not even a full disk matters."""
         with suppress(OSError):
             self.put(key, data)
 
     def clear(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
+        """Remove the entries, which their checksums prove to be ours, and the folder if that empties it."""
+        if self.folder.is_symlink() or not (files := _files(self.folder)):
+            return
+        if self.get("size") == demo_size(self.folder):
+            _unlink([path for path in files if _DEMO_CLIP.fullmatch(path.name)])
+        _unlink([path for path in files if _is_entry(path)])
+        remove_abandoned(self.folder)
+        with suppress(OSError):
+            self.folder.rmdir()
+
+    def _write(self, key: str, entry: bytes) -> None:
+        # Staged beside the folder, so that what a killed run left is found without listing every entry.
+        section = self.folder.parent
+        _tidy_once(section)
+        with staged(section, tidy=False) as temporary:
+            temporary.write_bytes(entry)
+            self.folder.mkdir(exist_ok=True)
+            os.replace(temporary, self.folder / key)
+
+
+_tidy_once = functools.cache(remove_abandoned)
 
 
 def _checksum(key: str, data: bytes) -> bytes:
     return zlib.crc32(data, zlib.crc32(key.encode())).to_bytes(4)
 
 
+def demo_size(folder: Path) -> bytes:
+    """The content of the entry "size", which vouches for the demo corpus's clips beside it."""
+    return str(sum(path.stat().st_size for path in _files(folder) if _DEMO_CLIP.fullmatch(path.name))).encode()
+
+
 def usage(cache: Path) -> dict[str, dict[str, int]]:
     """Files and bytes in each section."""
-    sizes = {name: _sizes(cache / name) for name in SECTIONS}
-    return {name: {"files": len(found), "bytes": sum(found)} for name, found in sizes.items()}
-
-
-def _sizes(section: Path) -> list[int]:
-    return [entry.stat().st_size for folder in section.glob("*/") for entry in os.scandir(folder)]
-
-
-def clear(cache: Path) -> None:
-    """Remove what serbench wrote, and nothing else that `cache` may hold."""
+    found = {}
     for name in SECTIONS:
-        for folder in (cache / name).glob("[0-9a-f]" * 32):
-            Store(folder).clear()
+        sizes = [path.stat().st_size for store in _stores(cache / name) for path in _files(store.folder)]
+        found[name] = {"files": len(sizes), "bytes": sum(sizes)}
+    return found
+
+
+def clear(cache: Path) -> list[Path]:
+    """Remove what serbench can prove that it wrote, and follow no link. Returns what is left in the sections."""
+    left = []
+    for section in (cache / name for name in SECTIONS):
+        if section.is_symlink():
+            left.append(section)
+            continue
+        remove_abandoned(section)
+        for store in _stores(section):
+            store.clear()
+        left += sorted(section.glob("*"))
+    return left
+
+
+def _stores(section: Path) -> list[Store]:
+    return [Store(folder) for folder in section.glob("*/") if _FINGERPRINT.fullmatch(folder.name)]
+
+
+def _files(folder: Path) -> list[Path]:
+    """The plain files in a folder, which a concurrent run may just have removed."""
+    try:
+        with os.scandir(folder) as entries:
+            return [Path(entry) for entry in entries if entry.is_file(follow_symlinks=False)]
+    except OSError:
+        return []
+
+
+def _is_entry(path: Path) -> bool:
+    """Read in pieces, as a file that is not an entry can have any size."""
+    try:
+        with path.open("rb") as file:
+            stored, checksum = file.read(4), zlib.crc32(os.fsencode(path.name))
+            while piece := file.read(1 << 20):
+                checksum = zlib.crc32(piece, checksum)
+    except OSError:
+        return False
+    return stored == checksum.to_bytes(4)
+
+
+def _unlink(paths: list[Path]) -> None:
+    for path in paths:
+        with suppress(OSError):
+            path.unlink()

@@ -63,11 +63,13 @@ def cache(shared: Shared, action: Annotated[CacheAction, typer.Argument()] = Cac
     """Show the cache's size, or clear it."""
     from ser_bench import cache as store
     from ser_bench.cli import output
+    from ser_bench.errors import some
     from ser_bench.options import Options
 
     folder = Options.of({"cache": shared.cache}).cache
-    if action == CacheAction.clear:
-        store.clear(folder)
+    if action == CacheAction.clear and (left := store.clear(folder)):
+        names = some(str(path.relative_to(folder)) for path in left)
+        shared.where["progress"].notice(f"Left what serbench cannot prove to be its own, or cannot remove: {names}.")
     usage = store.usage(folder)
     rows = [[name, f"{size['files']:,}", f"{size['bytes'] / 1e6:,.1f}"] for name, size in usage.items()]
     shared.finish({"folder": str(folder)} | usage, lambda: output.table([str(folder), "Files", "MB"], rows))

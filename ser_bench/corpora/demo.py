@@ -6,9 +6,9 @@ import numpy as np
 import soundfile
 
 from ser_bench.arrays import Array
-from ser_bench.cache import Store, fingerprint
+from ser_bench.cache import Store, demo_size, fingerprint
 from ser_bench.corpora.clips import Clip, Dataset
-from ser_bench.files import publish_folder, staged
+from ser_bench.files import can_write, publish_folder, scratch_folder, staged
 from ser_bench.options import Options
 from ser_bench.settings import component, setting
 
@@ -34,18 +34,20 @@ class Demo(Dataset):
 
     def clips(self, options: Options) -> list[Clip]:
         folder = options.cache / "demo" / fingerprint(1, self.speakers, self.takes, self.seed)
+        if not _is_whole(folder) and not _can_replace(folder):
+            folder = scratch_folder() / folder.name
         clips = [
             Clip(name, folder / name, label, f"s{speaker:02}", "female" if speaker % 2 else "male")
             for speaker in range(1, self.speakers + 1)
             for label in _EMOTIONS
             for name in (f"s{speaker:02}_{label}_{take:02}.wav" for take in range(self.takes))
         ]
-        if Store(folder).get("size") != _size(folder):
+        if not _is_whole(folder):
             with staged(folder.parent) as work:
                 work.mkdir()
                 for clip in clips:
                     soundfile.write(work / clip.file, self._utterance(clip), RATE, "PCM_16")
-                Store(work).put("size", _size(work))
+                Store(work).put("size", demo_size(work))
                 if not publish_folder(work, folder):  # damaged, or made by another run meanwhile
                     for path in work.iterdir():
                         path.replace(folder / path.name)
@@ -81,5 +83,9 @@ def _resonate(sound: Array, first: complex, second: complex) -> Array:
     return dtbsv(2, bands.T, sound, lower=1, diag=1)
 
 
-def _size(folder: Path) -> bytes:
-    return str(sum(path.stat().st_size for path in folder.glob("*.wav"))).encode()
+def _can_replace(folder: Path) -> bool:
+    return can_write(folder.parent) and (not folder.exists() or can_write(folder))
+
+
+def _is_whole(folder: Path) -> bool:
+    return Store(folder).get("size") == demo_size(folder)
