@@ -94,15 +94,15 @@ def compare(
             return
         for group in groups:
             caption = f"{group[0]['corpus']}: {group[0]['protocol']}"
+            apart = group[0].get("apart")
             if format == Format.text:
                 output.say(caption, "bold")
+                if apart:
+                    output.say(apart)
                 output.table(*views.comparison(group))
             else:
-                print(
-                    (write.latex_text if format == Format.latex else write.markdown_text)(
-                        *views.comparison(group), caption
-                    )
-                )
+                marked_up = write.latex_text if format == Format.latex else write.markdown_text
+                print(marked_up(*views.comparison(group), f"{caption}. {apart}" if apart else caption))
         if format == Format.text:
             output.say("p tests each run against the first. Runs of other corpora or protocols are ranked apart.")
 
@@ -114,24 +114,28 @@ def verify(
     shared: Shared,
     runs: Folders,
     tolerance: Annotated[float, typer.Option(help="The drift allowed in scores, predictions and counts.")] = 0.005,
-    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit report.")] = None,
 ) -> int:
     """Rerun stored runs, and fail on drift."""
     from ser_bench.cli import output
     from ser_bench.experiments.verify import Verdict
-    from ser_bench.files import write_whole
-    from ser_bench.results.junit import junit_xml
+    from ser_bench.results.junit import Case, check_destination, write_report
 
-    verdicts, status = [], 0
+    if junit and check_destination(junit):
+        shared.where["progress"].notice(f"{junit} is an earlier JUnit report, and will be replaced.")
+    verdicts, cases, status = [], [], 0
     for folder in runs:
         try:
-            verdicts.append(ser_bench.verify(folder, shared.set or (), tolerance, **shared.where))
+            verdict = ser_bench.verify(folder, shared.set or (), tolerance, **shared.where)
+            cases.append(Case(verdict.folder, verdict.failures, verdict.notes))
         except Exception as error:
             message, failed = shared.complain(error)
-            verdicts.append(Verdict(str(folder), [message]))
+            verdict = Verdict(str(folder), [message])
+            cases.append(Case(verdict.folder, error=message))
             status = max(status, failed)
+        verdicts.append(verdict)
     if junit:
-        write_whole(junit, junit_xml([(v.folder, v.failures, v.notes) for v in verdicts]))
+        write_report(junit, cases)
 
     def show() -> None:
         for verdict in verdicts:

@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from ser_bench.errors import InputError, some
 from ser_bench.evaluation.metrics import HEADLINE
@@ -15,11 +15,13 @@ from ser_bench.experiments.run import run
 from ser_bench.options import Keywords, Options
 from ser_bench.recipe.load import Overrides, load
 from ser_bench.recipe.model import Recipe
-from ser_bench.results.prediction_file import checksum
+from ser_bench.results.differences import differences, shown
 from ser_bench.results.provenance import clip_rows
 from ser_bench.results.stored import Run, Study, open_run
 
 TOLERANCE = 0.005
+_FLAGS = ("leaky", "unseen_speakers", "uses_test_audio")
+Changes = Iterator[tuple[bool, str]]  # whether each is a failure, and its text
 
 
 @dataclass
@@ -37,12 +39,14 @@ def verify(folder: str | Path, set: Overrides = (), tolerance: float = TOLERANCE
     """Rerun a run, sweep or audit from its recipe.yaml. Nothing is written.
 
     `tolerance` bounds the change in each score, the share of predictions that may differ, and the
-    relative change in each feature count. Changed data, or an edited predictions.csv, always fails.
+    relative change in each feature count. Changed data, or an edited figure in the folder, always fails.
     """
     if not 0 <= tolerance <= 1:
         raise InputError("The tolerance is a fraction from 0 to 1.")
     stored = open_run(folder)
-    verdict = Verdict(str(stored.folder))
+    # A folder whose JSON cannot be read is bad input, and nothing could be compared with a rerun.
+    _ = stored.provenance, stored.summary if isinstance(stored, Study) else stored.metrics
+    verdict = Verdict(str(stored.folder), [f"stored files: {fault}" for fault in stored.faults()])
     with tempfile.TemporaryDirectory(prefix="serbench-") as scratch:
         where["out"] = scratch
         rerun = audit if isinstance(stored, Study) and stored.kind == "audit" else run
@@ -52,7 +56,7 @@ def verify(folder: str | Path, set: Overrides = (), tolerance: float = TOLERANCE
         except InputError as error:  # changed data may not even run, and then that change is the cause
             if isinstance(stored, Study) or not (causes := _why_unusable(stored, recipe, Options.of(where))):
                 raise
-            return Verdict(verdict.folder, [*causes, f"the rerun failed: {error}"])
+            return Verdict(verdict.folder, [*verdict.failures, *causes, f"the rerun failed: {error}"])
         found = (
             _study_changes(stored, fresh, tolerance)
             if isinstance(stored, Study)
@@ -70,7 +74,7 @@ def verify(folder: str | Path, set: Overrides = (), tolerance: float = TOLERANCE
     return verdict
 
 
-def _study_changes(stored: Study, fresh: Study, tolerance: float) -> Iterator[tuple[bool, str]]:
+def _study_changes(stored: Study, fresh: Study, tolerance: float) -> Changes:
     if stored.labels != fresh.labels:
         yield (
             True,
@@ -79,14 +83,38 @@ def _study_changes(stored: Study, fresh: Study, tolerance: float) -> Iterator[tu
         return
     if stored.provenance["corpus"] != fresh.provenance["corpus"]:
         yield True, "data: the corpus's fingerprint has changed"
-    for label, cell, again in zip(stored.labels, stored.cells, fresh.runs):
-        whole = (stored.folder / cell["folder"]).is_dir()
-        found = (
-            _changes(Run(stored.folder / cell["folder"]), again, tolerance)
-            if whole
-            else _scores(cell, again.metrics, tolerance)
-        )
+    for label, cell, kept, again in zip(stored.labels, stored.cells, stored.runs, fresh.runs):
+        if kept.folder.is_dir():
+            found = _changes(kept, again, tolerance)
+        else:
+            found = _cell_changes(stored, cell, again, tolerance)
         yield from ((failed, f"{label}: {text}") for failed, text in found)
+
+
+def _cell_changes(stored: Study, cell: dict[str, Any], fresh: Run, tolerance: float) -> Changes:
+    """A cell whose run was not kept: only the rerun can vouch for its figures."""
+    yield from _protocol_changes(cell, fresh, stored.version)
+    by_speaker = cell["protocol"]["unseen_speakers"]
+    found = differences(cell, summarize(fresh.predictions, by_speaker, stored.capped_intervals))
+    drifted = any(each.name in (*HEADLINE, "one_vs_rest.accuracy") for each in found)
+    for each in found:
+        # A few changed predictions move the figures of one label further than those of all labels.
+        scale = len(fresh.metrics["classes"]) if drifted and ".per_class." in each.name else 1
+        yield each.size > scale * tolerance, f"scores: {each.name} {shown(each.stored)} -> {shown(each.expected)}"
+    was, now = cell["features"], fresh.metrics["features"][-1]["mean"]
+    if was != now:
+        yield abs(now - was) > tolerance * was, f"feature counts: {was:g} -> {now:g}"
+
+
+def _protocol_changes(before: dict[str, Any], fresh: Run, version: str) -> Changes:
+    """Another version may judge the same folds otherwise, or put them in other words."""
+    after = fresh.metrics
+    for name in (*_FLAGS, "description"):
+        was, now = before["protocol"][name], after["protocol"][name]
+        if was != now:
+            yield version == fresh.version, f"protocol: {name} {shown(was)} -> {shown(now)}"
+    if before["corpus"] != after["corpus"]:
+        yield False, f"corpus: {before['corpus']} -> {after['corpus']}"
 
 
 def _why_unusable(stored: Run, recipe: Recipe, options: Options) -> list[str]:
@@ -107,20 +135,23 @@ def _data_changes(old: list[dict[str, str]], new: list[dict[str, str]], with_aud
             yield f"data: the {column} has changed for {some(sorted(files))}"
 
 
-def _changes(stored: Run, fresh: Run, tolerance: float) -> Iterator[tuple[bool, str]]:
-    yield from ((True, text) for text in _data_changes(stored.clips, fresh.clips))
+def _changes(stored: Run, fresh: Run, tolerance: float) -> Changes:
     try:
-        intact = checksum(stored.predictions) == stored.provenance["predictions_checksum"]
+        yield from _run_changes(stored, fresh, tolerance)
     except InputError as error:
-        yield True, f"stored files: {error}"
-        return
-    if not intact:
-        yield True, "stored files: predictions.csv was changed after the run"
-    derived = summarize(stored.predictions, stored.by_speaker)
-    if edited := [name for name in HEADLINE if abs(derived[name] - stored.metrics[name]) > 1e-9]:
-        yield True, f"stored files: {some(edited)} in metrics.json does not follow from predictions.csv"
+        yield True, f"the rerun cannot be compared: {error}"
 
+
+def _run_changes(stored: Run, fresh: Run, tolerance: float) -> Changes:
+    yield from ((True, text) for text in _data_changes(stored.clips, fresh.clips))
+    yield from _protocol_changes(stored.metrics, fresh, stored.version)
     yield from _scores(stored.metrics, fresh.metrics, tolerance)
+    if stored.by_speaker and not stored.capped_intervals:
+        today = summarize(stored.predictions, by_speaker=True)["confidence_intervals"]
+        if moved_ends := differences(stored.metrics["confidence_intervals"], today):
+            ends = some((f"{end.name} {end.stored:.4f} -> {end.expected:.4f}" for end in moved_ends), 6)
+            yield False, f"intervals: those of {stored.version} were too narrow: {ends}"
+
     old, new = _answers(stored), _answers(fresh)
     if moved := sorted(key for key in old.keys() | new.keys() if old.get(key) != new.get(key)):
         names = some(dict.fromkeys(file for file, _ in moved))
@@ -133,6 +164,9 @@ def _changes(stored: Run, fresh: Run, tolerance: float) -> Iterator[tuple[bool, 
         [(row["fold"], row["step"], int(row["features_out"])) for row in each.feature_counts]
         for each in (stored, fresh)
     ]
+    extracted = [each.metrics["features"][0]["max"] for each in (stored, fresh)]
+    if abs(extracted[1] - extracted[0]) > tolerance * extracted[0]:
+        yield True, f"feature counts: extracted {extracted[0]} -> {extracted[1]}"
     if [row[:2] for row in counts[0]] != [row[:2] for row in counts[1]]:
         yield True, "feature counts: the folds or steps differ"
     elif moves := [(fold, step, was, now) for (fold, step, was), (_, _, now) in zip(*counts) if was != now]:
@@ -140,8 +174,10 @@ def _changes(stored: Run, fresh: Run, tolerance: float) -> Iterator[tuple[bool, 
         yield any(abs(now - was) > tolerance * was for _, _, was, now in moves), f"feature counts: {text}"
 
 
-def _scores(before: dict, after: dict, tolerance: float) -> Iterator[tuple[bool, str]]:
-    pairs = {name: (before[name], after[name]) for name in HEADLINE}
+def _scores(before: dict, after: dict, tolerance: float) -> Changes:
+    pairs = {
+        name: (before[name], after[name]) for name in (*HEADLINE, "auc") if None not in (before[name], after[name])
+    }
     if before.get("one_vs_rest") and after.get("one_vs_rest"):
         pairs["one_vs_rest accuracy"] = before["one_vs_rest"]["accuracy"], after["one_vs_rest"]["accuracy"]
     for name, (was, now) in pairs.items():

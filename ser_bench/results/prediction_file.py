@@ -2,16 +2,19 @@
 
 import csv
 import hashlib
-import warnings
+from collections.abc import Container, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from ser_bench.arrays import Array
-from ser_bench.errors import InputError
+from ser_bench.errors import InputError, some
 from ser_bench.evaluation.predictions import Predictions
-from ser_bench.tables.cells import protect, restore, restore_all
+from ser_bench.tables.cells import restore_all
 from ser_bench.tables.write import csv_text
+
+_TEXT = ("file", "speaker", "fold", "label", "predicted")
+_BLOCKS = {"score": float, "detected": int, "detector_score": float}  # each has a column a label
 
 
 def predictions_text(p: Predictions) -> str:
@@ -38,36 +41,55 @@ def checksum(p: Predictions) -> str:
     return hashlib.sha256(predictions_text(p).encode()).hexdigest()[:32]
 
 
-def read_rows(path: Path) -> list[dict[str, str]]:
-    """A CSV file that serbench wrote."""
-    table = _read_table(path)
-    return [dict(zip(table.dtype.names or (), map(restore, cells))) for cells in table.tolist()]
+def read_cells(path: Path) -> list[list[str]]:
+    """A small CSV file that serbench wrote, with its header as the first row."""
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            rows = [restore_all(row) for row in csv.reader(file, strict=True) if row]
+    except (OSError, ValueError, csv.Error) as error:
+        raise InputError(f"{path} is missing or damaged.") from error
+    if len({len(row) for row in rows}) != 1:
+        raise InputError(f"{path} is damaged: it is empty, or its rows differ in length.")
+    return rows
+
+
+def read_rows(path: Path, columns: Sequence[str] = ()) -> list[dict[str, str]]:
+    """As `read_cells`, by column name. The file must have `columns`."""
+    header, *rows = read_cells(path)
+    _require(path, columns, header)
+    return [dict(zip(header, row)) for row in rows]
 
 
 def read_predictions(path: Path, classes: list[str]) -> Predictions:
-    table = _read_table(path, score=float, detected=int, detector=float)
-    codes = {protect(name): code for code, name in enumerate(classes)}
-    if not len(table):
+    table = _read_table(path)
+    detected = f"detected_{classes[0]}" in table.columns
+    prefixes = list(_BLOCKS) if detected else ["score"]
+    _require(path, [*_TEXT, *(f"{prefix}_{name}" for prefix in prefixes for name in classes)], table.columns)
+    if table.empty:
         raise InputError(f"{path} was changed after the run, and has no rows.")
+    text = {column: restore_all(table[column].tolist()) for column in _TEXT}
+    codes = {name: code for code, name in enumerate(classes)}
+    if unknown := {*text["label"], *text["predicted"]} - codes.keys():
+        raise InputError(f"{path} has labels that metrics.json lacks: {some(sorted(unknown))}.")
+    file, speaker, fold = (np.array(text[column]) for column in ("file", "speaker", "fold"))
+    label, predicted = (np.array([codes[name] for name in text[column]]) for column in ("label", "predicted"))
+    try:
+        # Converted here, as pandas' own parser can miss a score's last bit, which the checksum needs.
+        blocks = [table[[f"{prefix}_{name}" for name in classes]].to_numpy(_BLOCKS[prefix]) for prefix in prefixes]
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"{path} is damaged: a score is missing, or is no number.") from error
+    return Predictions(classes, file, speaker, fold, label, predicted, *blocks)
 
-    def block(prefix: str) -> Array:
-        return np.column_stack([table[f"{prefix}_{name}"] for name in classes])
+
+def _read_table(path: Path) -> Any:
+    import pandas
 
     try:
-        file, speaker, fold = (np.array(restore_all(table[name].tolist())) for name in ("file", "speaker", "fold"))
-        label, predicted = (np.fromiter(map(codes.__getitem__, table[name]), int) for name in ("label", "predicted"))
-        detected = f"detected_{classes[0]}" in (table.dtype.names or ())
-        detectors = (block("detected"), block("detector_score")) if detected else ()
-        return Predictions(classes, file, speaker, fold, label, predicted, block("score"), *detectors)
-    except (KeyError, ValueError) as error:
-        raise InputError(f"{path} was changed after the run, and cannot be read: {error}") from error
-
-
-def _read_table(path: Path, **kinds: type) -> Array:
-    """A structured array. Columns are text, unless `kinds` has the first word of their name."""
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file, warnings.catch_warnings(action="ignore"):
-            columns = [(name, kinds.get(name.partition("_")[0], object)) for name in next(csv.reader(file), [])]
-            return np.loadtxt(file, columns, comments=None, delimiter=",", quotechar='"', ndmin=1)
-    except (OSError, ValueError, csv.Error) as error:
+        return pandas.read_csv(path, dtype=object, na_filter=False)  # "NA" can be a speaker
+    except (OSError, ValueError) as error:
         raise InputError(f"{path} is missing or damaged.") from error
+
+
+def _require(path: Path, columns: Sequence[str], header: Container[str]) -> None:
+    if missing := [column for column in columns if column not in header]:
+        raise InputError(f"{path} is damaged: it has no column {some(missing)}.")

@@ -1,24 +1,22 @@
 """Reading results folders."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ser_bench.errors import InputError
+from pydantic import ValidationError
+
+from ser_bench.errors import InputError, some
 from ser_bench.evaluation.predictions import Predictions
+from ser_bench.evaluation.summary import score_of
 from ser_bench.recipe.grid import show
+from ser_bench.results import integrity, shapes
 from ser_bench.results.prediction_file import read_predictions, read_rows
 
 FORMAT = 1
-
-
-def score_of(metrics: dict[str, Any], name: str) -> tuple[float, float, float]:
-    """A headline score, and the two ends of its interval."""
-    if name == "one_vs_rest":
-        return (metrics[name]["accuracy"], *metrics[name]["interval"])
-    return (metrics[name], *metrics["confidence_intervals"][name])
 
 
 @dataclass(frozen=True)
@@ -27,17 +25,51 @@ class _Folder:
 
     @cached_property
     def provenance(self) -> dict[str, Any]:
-        return self._json("provenance.json")
+        return self._json("provenance.json", shapes.Provenance)
 
-    def _json(self, name: str) -> dict[str, Any]:
+    @property
+    def version(self) -> str:
+        """Of the serbench that wrote the folder."""
+        return self.provenance["versions"]["ser-bench"]
+
+    @property
+    def capped_intervals(self) -> bool:
+        """Whether its intervals over speakers follow today's rule."""
+        return not self.version.startswith(("0.1.", "0.2."))
+
+    def faults(self) -> list[str]:
+        """Where the folder's files contradict each other, or cannot be read. Empty if it is as it was written."""
+        found = []
         try:
-            content = json.loads((self.folder / name).read_bytes())
+            for fault in self._faults():
+                found.append(fault)
+        except InputError as error:
+            found.append(str(error).removesuffix("."))
+        return found
+
+    def require_intact(self) -> None:
+        if faults := self.faults():
+            listed = "".join(f"\n  {fault}." for fault in faults[:5])
+            raise InputError(f"{self.folder} is not as serbench wrote it. Restore it, or run its recipe again.{listed}")
+
+    def _faults(self) -> Iterator[str]:
+        raise NotImplementedError
+
+    def _json(self, name: str, shape: type[shapes.Shape]) -> dict[str, Any]:
+        path = self.folder / name
+        try:
+            content = json.loads(path.read_bytes())
         except (OSError, ValueError) as error:
-            raise InputError(f"{self.folder / name} is missing or damaged.") from error
+            raise InputError(f"{path} is missing or damaged.") from error
+        if not isinstance(content, dict):
+            raise InputError(f"{path} is damaged: it is no JSON object.")
         if content.get("format", FORMAT) != FORMAT:
-            raise InputError(
-                f"{self.folder} has format {content['format']}, and this serbench reads {FORMAT}. Upgrade it."
-            )
+            raise InputError(f"{path} has format {content['format']}, and this serbench reads {FORMAT}. Upgrade it.")
+        try:
+            shape.model_validate(content)
+        except ValidationError as error:
+            keys = [".".join(map(str, fault["loc"])) or str(fault["ctx"]["error"]) for fault in error.errors()]
+            raise InputError(f"{path} is damaged. Missing or wrong: {some(keys)}.") from error
         return content
 
 
@@ -46,7 +78,7 @@ class Run(_Folder):
 
     @cached_property
     def metrics(self) -> dict[str, Any]:
-        return self._json("metrics.json")
+        return self._json("metrics.json", shapes.Metrics)
 
     @cached_property
     def predictions(self) -> Predictions:
@@ -54,11 +86,15 @@ class Run(_Folder):
 
     @cached_property
     def clips(self) -> list[dict[str, str]]:
-        return read_rows(self.folder / "clips.csv")
+        return read_rows(self.folder / "clips.csv", ("file", "speaker", "label", "audio"))
 
     @cached_property
     def feature_counts(self) -> list[dict[str, str]]:
-        return read_rows(self.folder / "feature_counts.csv")
+        path = self.folder / "feature_counts.csv"
+        rows = read_rows(path, ("fold", "step", "features_in", "features_out", "branch"))
+        if not all(row["features_in"].isdecimal() and row["features_out"].isdecimal() for row in rows):
+            raise InputError(f"{path} is damaged: a count is no whole number.")
+        return rows
 
     @property
     def by_speaker(self) -> bool:
@@ -67,13 +103,28 @@ class Run(_Folder):
     def score(self, name: str) -> tuple[float, float, float]:
         return score_of(self.metrics, name)
 
+    def _faults(self) -> Iterator[str]:
+        yield from integrity.prediction_faults(self.predictions, self.metrics, self.provenance, self.capped_intervals)
+        yield from integrity.protocol_faults("metrics.json", self.metrics)
+        # A folder that is kept or passed on may be trimmed of these.
+        if (self.folder / "clips.csv").exists():
+            yield from integrity.clip_faults(self.predictions, self.metrics, self.clips)
+        if (self.folder / "feature_counts.csv").exists():
+            yield from integrity.funnel_faults(self.metrics, self.feature_counts)
+        if (path := self.folder / "recipe.yaml").exists():
+            yield from integrity.recipe_faults(self.metrics, path)
+        if (path := self.folder / "confusion.csv").exists():
+            yield from integrity.confusion_faults(self.predictions, path)
+        if (path := self.folder / "tuning.csv").exists():
+            yield from integrity.tuning_faults(self.metrics, path)
+
 
 class Study(_Folder):
     """A sweep or an audit: a run for each cell."""
 
     @cached_property
     def summary(self) -> dict[str, Any]:
-        return self._json("study.json")
+        return self._json("study.json", shapes.Summary)
 
     @property
     def kind(self) -> str:
@@ -94,6 +145,17 @@ class Study(_Folder):
     @cached_property
     def runs(self) -> list[Run]:
         return [Run(self.folder / cell["folder"]) for cell in self.cells]
+
+    def _faults(self) -> Iterator[str]:
+        if (path := self.folder / "recipe.yaml").exists():
+            yield from integrity.recipe_faults(self.summary, path)
+        if (path := self.folder / f"{self.kind}.csv").exists():
+            yield from integrity.table_faults(self.summary, path)
+        for place, (cell, run) in enumerate(zip(self.cells, self.runs)):
+            yield from integrity.protocol_faults("study.json", cell, f"cells[{place}].")
+            if run.folder.is_dir():
+                yield from integrity.cell_faults(place, cell, run.metrics)
+                yield from (f"in {cell['folder']}, {fault}" for fault in run.faults())
 
 
 def cell_label(kind: str, values: dict[str, Any]) -> str:
