@@ -5,13 +5,14 @@ What was found is cached under each file's size, times and inode, so an unchange
 
 import hashlib
 import json
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain
 
 from ser_bench import limits
 from ser_bench.audio.decode import DECODER, BadClipError, decode
+from ser_bench.audio.signature import SIGNATURE, signature, without_zero_padding
 from ser_bench.cache import Store, file_marks, fingerprint
 from ser_bench.corpora.clips import Clip
 from ser_bench.options import Options
@@ -27,35 +28,80 @@ class Sound:
     seconds: float = 0.0
     silent: bool = False
     problem: str | None = None
+    unpadded_seconds: float = 0.0  # without the zeros at either end
+    signature: bytes = field(default=b"", repr=False)  # without one, only an equal digest makes a twin
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """The clips that share an entry of the cache."""
+
+    clips: Sequence[Clip]
+    key: str | None
+    cached: list[Sound | None]
 
 
 def scan(clips: Sequence[Clip], options: Options) -> list[Sound]:
-    store = Store(options.cache / "audio" / fingerprint(DECODER, limits.CLIP_SECONDS, limits.SAMPLE_RATES))
-    batches = [(_key(batch), batch) for i in range(0, len(clips), _BATCH) for batch in [clips[i : i + _BATCH]]]
-    entries = [key and store.get(key) for key, _ in batches]
-    unknown = [batch for batch, entry in zip(batches, entries) if not entry]
-    sizes = [len(batch) for _, batch in unknown]
-    heard = iter(spread(partial(_listen_to_all, store), unknown, options, "Reading audio", sizes=sizes))
-    return list(chain(*([Sound(**row) for row in json.loads(entry)] if entry else next(heard) for entry in entries)))
+    store = Store(options.cache / "audio" / fingerprint(DECODER, SIGNATURE, limits.CLIP_SECONDS, limits.SAMPLE_RATES))
+    batches = [_look_up(store, clips[start : start + _BATCH]) for start in range(0, len(clips), _BATCH)]
 
+    incomplete = [batch for batch in batches if not all(batch.cached)]
+    sizes = [batch.cached.count(None) for batch in incomplete]
+    completed = iter(spread(partial(_complete, store), incomplete, options, "Reading audio", sizes=sizes))
 
-def _key(clips: Sequence[Clip]) -> str | None:
-    marks = file_marks([clip.path for clip in clips])
-    return marks and fingerprint(marks, [(clip.start, clip.end) for clip in clips])
-
-
-def _listen_to_all(store: Store, batch: tuple[str | None, Sequence[Clip]]) -> list[Sound]:
-    key, sounds = batch[0], [_listen(clip) for clip in batch[1]]
-    if key and not any(sound.problem for sound in sounds):  # a failure may have a passing cause
-        store.offer(key, json.dumps(list(map(vars, sounds))).encode())
+    sounds: list[Sound] = []
+    for batch in batches:
+        sounds += filter(None, batch.cached) if all(batch.cached) else next(completed)
     return sounds
 
 
-def _listen(clip: Clip) -> Sound:
+def _look_up(store: Store, clips: Sequence[Clip]) -> _Batch:
+    key = _key(clips)
+    entry = store.get(key) if key else None
+    return _Batch(clips, key, _from_entry(entry) if entry else [None] * len(clips))
+
+
+def _key(clips: Sequence[Clip]) -> str | None:
+    paths = list(dict.fromkeys(clip.path for clip in clips))
+    marks = file_marks(paths)
+    if marks is None:  # a missing file should not keep the others out of the cache
+        present = [path for path in paths if os.path.exists(path)]
+        marks = file_marks(present) if present else None
+    return marks and fingerprint(marks, [(str(clip.path), clip.start, clip.end) for clip in clips])
+
+
+def _complete(store: Store, batch: _Batch) -> list[Sound]:
+    sounds = [cached or _describe(clip) for clip, cached in zip(batch.clips, batch.cached)]
+    # A bad clip is tried again in every scan, because its failure may have a passing cause.
+    good = [None if sound.problem else sound for sound in sounds]
+    if batch.key and good != batch.cached:
+        store.offer(batch.key, _to_entry(good))
+    return sounds
+
+
+def _describe(clip: Clip) -> Sound:
     try:
         samples, rate = decode(clip.path, clip.start, clip.end)
     except BadClipError as error:
         return Sound(problem=str(error))
     digest = hashlib.sha256(samples.data)
     digest.update(str(rate).encode())
-    return Sound(digest.hexdigest()[:32], rate, len(samples) / rate, not samples.any())
+    unpadded = without_zero_padding(samples)
+    return Sound(
+        digest=digest.hexdigest()[:32],
+        rate=rate,
+        seconds=len(samples) / rate,
+        silent=len(unpadded) == 0,
+        unpadded_seconds=len(unpadded) / rate,
+        signature=signature(unpadded, rate),
+    )
+
+
+def _to_entry(sounds: Sequence[Sound | None]) -> bytes:
+    rows = [sound and vars(sound) | {"signature": sound.signature.hex()} for sound in sounds]
+    return json.dumps(rows).encode()
+
+
+def _from_entry(entry: bytes) -> list[Sound | None]:
+    rows = json.loads(entry)
+    return [row and Sound(**row | {"signature": bytes.fromhex(row["signature"])}) for row in rows]

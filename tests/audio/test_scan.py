@@ -47,3 +47,24 @@ def test_a_cache_that_cannot_be_written_is_no_error(heard, monkeypatch):
     monkeypatch.setattr("ser_bench.cache._SETTLED_SECONDS", -1)
     Path("cache").touch()
     assert heard()[0].seconds == 0.3
+
+
+@pytest.mark.parametrize("content", [None, b"not audio"], ids=["missing", "damaged"])
+def test_only_a_bad_clip_is_tried_again(here, monkeypatch, content):
+    monkeypatch.setattr("ser_bench.cache._SETTLED_SECONDS", -1)
+    decoded, decode = [], scan.decode
+    monkeypatch.setattr(scan, "decode", lambda path, *times: decoded.append(path.name) or decode(path, *times))
+    tone("a.wav")
+    tone("c.wav", hertz=330)
+    if content:
+        Path("b.wav").write_bytes(content)
+    clips = [Clip(name, here / name, "") for name in ("a.wav", "b.wav", "c.wav")]
+    options = Options.of({"cache": "cache"})
+
+    first = scan.scan(clips, options)
+    assert [bool(sound.problem) for sound in first] == [False, True, False]
+    assert scan.scan(clips, options) == first
+    assert decoded == ["a.wav", "b.wav", "c.wav", "b.wav"]
+
+    tone("b.wav", seconds=0.2)
+    assert [sound.seconds for sound in scan.scan(clips, options)] == [0.3, 0.2, 0.3]
