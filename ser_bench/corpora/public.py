@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import ClassVar
 
-from ser_bench.audio.files import audio_files
+from ser_bench.audio.files import audio_files, is_video
 from ser_bench.corpora.clips import Clip, Dataset
 from ser_bench.corpora.download import download
 from ser_bench.errors import InputError, choose, some
@@ -50,6 +50,8 @@ class PublicCorpus(Dataset):
         clips: dict[str, Clip] = {}
         copies, foreign = 0, []
         for path in (path for root in own or [options.data] for path in audio_files(root)):
+            if is_video(path.name):  # the published clips are sound files, and a video of one is larger
+                continue
             if (clip := self.parse(path)) is None:
                 foreign.append(path.name)
                 continue

@@ -1,0 +1,208 @@
+"""The two ways to take a clip from a file: seek to it, or decode the file once and keep the result."""
+
+import io
+import tempfile
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from typing import IO, Protocol
+
+import numpy as np
+
+from ser_bench.arrays import Array
+from ser_bench.audio.bad_clip import (
+    CHANGING,
+    DAMAGED,
+    EMPTY,
+    TRUNCATED,
+    UNREADABLE,
+    BadClipError,
+    check_length,
+    check_rate,
+)
+from ser_bench.audio.mixdown import Levels, Mixdown
+from ser_bench.errors import SerbenchError
+
+BLOCK_SECONDS = 20
+_SURVEYED_SECONDS = 120  # of a file that is slow to decode
+_SAMPLE_BYTES = 4
+_SPOOLED_IN_MEMORY = 4 * 1024**2
+
+
+class Reader(Protocol):
+    """An open file, in which any frames can be read exactly."""
+
+    rate: int
+    frames: int
+    channels: int
+    floats: bool  # the samples may be on any scale, or not finite
+    compressed: bool
+
+    def read(self, first: int, count: int) -> Array:
+        """Frames by channels."""
+
+
+class Stream(Protocol):
+    """A file that gives its exact samples only when it is decoded from the start."""
+
+    def pieces(self) -> Iterator[tuple[Array, int]]:
+        """Frames by channels, and their rate."""
+
+    def seconds(self) -> float:
+        """The length, or a little less, found without decoding."""
+
+
+class Seekable:
+    spooled_bytes = 0
+
+    def __init__(self, open_reader: Callable[[], AbstractContextManager[Reader]]) -> None:
+        self.open_reader = open_reader
+        self.mixdown: Mixdown | None = None
+        self.lock = threading.Lock()
+
+    def clip(self, start: float | None, end: float | None) -> tuple[Array, int]:
+        with self.open_reader() as reader:
+            check_rate(reader.rate)
+            first, count = _span(start, end, reader.frames, reader.rate)
+            block_frames = BLOCK_SECONDS * reader.rate
+            if count == reader.frames <= block_frames:
+                samples = _short_file(reader)
+            else:
+                with self.lock:
+                    self.mixdown = self.mixdown or _survey(reader)
+                samples = np.empty(count, np.float32)
+                for done in range(0, count, block_frames):
+                    block = reader.read(first + done, min(block_frames, count - done))
+                    samples[done : done + len(block)] = self.mixdown.apply(block)
+        return _finite(samples) if reader.floats else samples, reader.rate
+
+
+def _short_file(reader: Reader) -> Array:
+    block = reader.read(0, reader.frames)
+    levels = Levels(reader.rate, reader.channels, reader.floats)
+    levels.add(block)
+    return levels.mixdown().apply(block)
+
+
+def _survey(reader: Reader) -> Mixdown:
+    if reader.channels == 1 and not reader.floats:
+        return Mixdown()
+    size = step = BLOCK_SECONDS * reader.rate
+    if reader.compressed and reader.frames > _SURVEYED_SECONDS * reader.rate:
+        size, step = reader.rate, reader.frames // _SURVEYED_SECONDS
+    levels = Levels(reader.rate, reader.channels, reader.floats)
+    for first in range(0, reader.frames, step):
+        levels.add(reader.read(first, min(size, reader.frames - first)))
+    return levels.mixdown()
+
+
+class Spooled:
+    """Opus, AAC and WMA decoders carry state from the first packet on, so no seek gives quite the same samples."""
+
+    def __init__(self, stream: Stream, stand_in: Stream | None = None) -> None:
+        self.stream = stream
+        self.stand_in = stand_in  # another decoder, for an intact file that the first one refuses
+        self.spool: IO[bytes] | None = None
+        self.spooled_bytes = 0
+        self.rate = 0
+        self.problem: str | None = None
+        self.lock = threading.Lock()
+
+    def clip(self, start: float | None, end: float | None) -> tuple[Array, int]:
+        with self.lock:
+            spool = self.spool or self._decode(whole=start is None and end is None)
+            first, count = _span(start, end, self.spooled_bytes // _SAMPLE_BYTES, self.rate)
+            spool.seek(first * _SAMPLE_BYTES)
+            samples = np.empty(count, np.float32)
+            spool.readinto(samples.data)  # type: ignore[attr-defined]
+        return _finite(samples), self.rate
+
+    def _decode(self, whole: bool) -> IO[bytes]:
+        if self.problem:
+            raise BadClipError(self.problem)
+        spool: IO[bytes] = io.BytesIO() if whole else tempfile.SpooledTemporaryFile(_SPOOLED_IN_MEMORY)  # noqa: SIM115
+        weakref.finalize(self, spool.close)
+        try:
+            # The plain average is nearly always right, so it is written while the levels are still being gathered.
+            mixdown = self._write(spool, Mixdown(), whole)
+            if mixdown != Mixdown():
+                self._write(spool, mixdown, whole)
+        except BadClipError as error:
+            spool.close()
+            if self.stand_in and str(error) in (DAMAGED, TRUNCATED, UNREADABLE):
+                self.stream, self.stand_in = self.stand_in, None
+                return self._decode(whole)
+            self.problem = str(error)
+            raise
+        self.spool, self.spooled_bytes = spool, spool.tell()
+        return spool
+
+    def _write(self, spool: IO[bytes], mixdown: Mixdown, whole: bool) -> Mixdown:
+        """Returns the mixdown that the file turned out to need."""
+        spool.seek(0)
+        levels = None
+        frames = 0
+        for number, (block, rate) in enumerate(_blocks(self.stream)):
+            self.rate = rate
+            frames += len(block)
+            if whole:
+                # Only a file of several blocks is worth measuring ahead.
+                check_length(self.stream.seconds() if number == 1 else frames / rate)
+            levels = levels or Levels(rate, block.shape[1], floats=True)
+            levels.add(block)
+            try:
+                spool.write(mixdown.apply(block).tobytes())
+            except OSError as error:  # no fault of the clip's, so it must not be skipped as bad
+                advice = "Set TMPDIR to a folder with room"
+                raise SerbenchError(f"A long recording could not be unpacked ({error.strerror}). {advice}.") from error
+        if levels is None:
+            raise BadClipError(EMPTY)
+        return levels.mixdown()
+
+
+def _blocks(stream: Stream) -> Iterator[tuple[Array, int]]:
+    """A codec's small pieces, joined."""
+    waiting: list[Array] = []
+    frames = 0
+    first_shape = None
+    for piece, rate in stream.pieces():
+        if first_shape is None:
+            check_rate(rate)
+            first_shape = rate, piece.shape[1]
+        if (rate, piece.shape[1]) != first_shape:
+            raise BadClipError(CHANGING)
+        waiting.append(piece)
+        frames += len(piece)
+        if frames >= BLOCK_SECONDS * rate:
+            yield np.concatenate(waiting), rate
+            waiting, frames = [], 0
+    if frames:
+        yield np.concatenate(waiting), rate
+
+
+def _span(start: float | None, end: float | None, frames: int, rate: int) -> tuple[int, int]:
+    """A clip's first frame, and its number of frames."""
+    if frames <= 0:
+        raise BadClipError(EMPTY)
+    first = round((start or 0) * rate)
+    last = frames if end is None else round(end * rate)
+    if first < 0:
+        raise BadClipError("starts before its file")
+    # An end time rounded in a table may overshoot a little.
+    if first >= frames or last > frames + 0.05 * rate:
+        raise BadClipError(f"lies past the end of its file, which is {frames / rate:.2f} s long")
+    count = min(last, frames) - first
+    if count <= 0:
+        raise BadClipError(EMPTY)
+    check_length(count / rate)
+    return first, count
+
+
+def _finite(samples: Array) -> Array:
+    if not np.isfinite(samples).all():
+        raise BadClipError("holds samples that are not finite")
+    return samples
+
+
+Recording = Seekable | Spooled
