@@ -14,13 +14,14 @@ from ser_bench.experiments.corpus import survey
 from ser_bench.experiments.run import run
 from ser_bench.options import Keywords, Options
 from ser_bench.recipe.load import Overrides, load
-from ser_bench.recipe.model import Recipe
+from ser_bench.recipe.model import Evaluation, Recipe
 from ser_bench.results.differences import differences, shown
+from ser_bench.results.integrity import as_cell
 from ser_bench.results.provenance import clip_rows
 from ser_bench.results.stored import Run, Study, open_run
+from ser_bench.settings import settings_of
 
 TOLERANCE = 0.005
-_FLAGS = ("leaky", "unseen_speakers", "uses_test_audio")
 Changes = Iterator[tuple[bool, str]]  # whether each is a failure, and its text
 
 
@@ -95,13 +96,15 @@ def _cell_changes(stored: Study, cell: dict[str, Any], fresh: Run, tolerance: fl
     """A cell whose run was not kept: only the rerun can vouch for its figures."""
     yield from _protocol_changes(cell, fresh, stored.version)
     by_speaker = cell["protocol"]["unseen_speakers"]
-    found = differences(cell, summarize(fresh.predictions, by_speaker, stored.capped_intervals))
+    again = as_cell(fresh.metrics)
+    scores = summarize(fresh.predictions, by_speaker, stored.capped_intervals)
+    found = differences(cell, scores | {"tested_on": again["tested_on"]})
     drifted = any(each.name in (*HEADLINE, "one_vs_rest.accuracy") for each in found)
     for each in found:
         # A few changed predictions move the figures of one label further than those of all labels.
         scale = len(fresh.metrics["classes"]) if drifted and ".per_class." in each.name else 1
         yield each.size > scale * tolerance, f"scores: {each.name} {shown(each.stored)} -> {shown(each.expected)}"
-    was, now = cell["features"], fresh.metrics["features"][-1]["mean"]
+    was, now = cell["features"], again["features"]
     if was != now:
         yield abs(now - was) > tolerance * was, f"feature counts: {was:g} -> {now:g}"
 
@@ -109,10 +112,12 @@ def _cell_changes(stored: Study, cell: dict[str, Any], fresh: Run, tolerance: fl
 def _protocol_changes(before: dict[str, Any], fresh: Run, version: str) -> Changes:
     """Another version may judge the same folds otherwise, or put them in other words."""
     after = fresh.metrics
-    for name in (*_FLAGS, "description"):
-        was, now = before["protocol"][name], after["protocol"][name]
-        if was != now:
-            yield version == fresh.version, f"protocol: {name} {shown(was)} -> {shown(now)}"
+    for each in differences(before["protocol"], after["protocol"]):
+        measured = each.name not in settings_of(Evaluation)  # a setting can be changed on purpose, with --set
+        yield (
+            measured and version == fresh.version,
+            f"protocol: {each.name} {shown(each.stored)} -> {shown(each.expected)}",
+        )
     if before["corpus"] != after["corpus"]:
         yield False, f"corpus: {before['corpus']} -> {after['corpus']}"
 

@@ -1,7 +1,7 @@
 """Checking a results folder against itself. Each fault is a sentence that names a file and a figure."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -27,8 +27,14 @@ def prediction_faults(p: Predictions, metrics: Json, provenance: Json, capped: b
         yield "predictions.csv was changed after the run: it does not have the checksum in provenance.json"
     derived = summarize(p, metrics["protocol"]["unseen_speakers"], capped)
     yield from mismatch("metrics.json", metrics, "predictions.csv", derived)
-    folds = {"protocol.n_folds": len(derived["per_fold"])}
-    yield from mismatch("metrics.json", {"protocol.n_folds": metrics["protocol"]["n_folds"]}, "predictions.csv", folds)
+    protocol = metrics["protocol"]
+    counts = {"tested_clips": int(p.units(False).max()) + 1, "tested_speakers": len(set(p.speaker.tolist()) - {""})}
+    if (protocol["split"], protocol["n_folds"]) != (
+        "column",
+        1,
+    ):  # a partition is one fold, with any number of test sets
+        counts["n_folds"] = len(derived["per_fold"])
+    yield from mismatch("metrics.json", protocol, "predictions.csv", counts, "protocol.")
     yield from mismatch("metrics.json", metrics, "provenance.json", {"n_skipped": len(provenance["skipped"])})
 
 
@@ -85,8 +91,11 @@ def recipe_faults(metrics: Json, path: Path) -> Iterator[str]:
     if "protocol" not in metrics:
         yield from mismatch("study.json", metrics["paper"], "recipe.yaml", settings["paper"], "paper.")
         return
-    if metrics["protocol"].get("repeats") == 1:  # repeats of the same folds count once
+    # These two are settled by the run: repeats of the same folds count once, and `auto` becomes a task.
+    if settings["protocol"].get("repeats") != 1:
         settings["protocol"].pop("repeats", None)
+    if settings["protocol"].get("task") == "auto":
+        del settings["protocol"]["task"]
     for section, expected in settings.items():
         yield from mismatch("metrics.json", metrics[section], "recipe.yaml", expected, f"{section}.")
 
@@ -101,16 +110,23 @@ def protocol_faults(file: str, scores: Json, prefix: str = "") -> Iterator[str]:
         "uses_test_audio": protocol["uses_test_audio"] == ("unlabelled audio" in description),
         "shuffle_labels": protocol["shuffle_labels"] == ("shuffled labels" in description),
         "unseen_speakers": unseen == (scores["confidence_intervals"]["unit"] == "speaker"),
+        "shared_speakers": not (unseen and protocol.get("shared_speakers")),
+        "shared_share": bool(protocol.get("shared_share")) == bool(protocol.get("shared_speakers")),
         "marks": all(mark in description for mark in protocol["marks"]),
-        "description": unseen or not description.startswith("unseen speakers"),
+        "description": unseen or "unseen speakers" not in description,
     }
     if at_odds := [f"{prefix}protocol.{name}" for name, holds in consistent.items() if not holds]:
         yield f"{file} has {some(at_odds)} at odds with the rest of the protocol"
 
 
+def as_cell(metrics: Json) -> Json:
+    """A run's figures, under the names that a study's cell can have for them."""
+    tested_on = {fold["fold"]: {name: fold[name] for name in ("n", "accuracy", "uar")} for fold in metrics["per_fold"]}
+    return metrics | {"features": metrics["features"][-1]["mean"], "tested_on": tested_on}
+
+
 def cell_faults(place: int, cell: Json, metrics: Json) -> Iterator[str]:
-    expected = metrics | {"features": metrics["features"][-1]["mean"]}
-    yield from mismatch("study.json", cell, f"{cell['folder']}/metrics.json", expected, f"cells[{place}].")
+    yield from mismatch("study.json", cell, f"{cell['folder']}/metrics.json", as_cell(metrics), f"cells[{place}].")
 
 
 def table_faults(summary: Json, path: Path) -> Iterator[str]:
@@ -145,9 +161,9 @@ def _table_row(cell: Json) -> Json:
     row = cell["values"] | {"features": cell["features"], "folder": cell["folder"]}
     row["protocol"] = cell["protocol"]["description"]
     row |= {f"{name}_chance": level for name, level in cell["chance"].items()}
-    names: Sequence[str] = list(HEADLINE)
+    names = list(HEADLINE)
     if "one_vs_rest" in cell:
-        names = [*names, "one_vs_rest"]
+        names.append("one_vs_rest")
         row["one_vs_rest_chance"] = cell["one_vs_rest"]["majority"]
     for name in names:
         row[name], row[f"{name}_low"], row[f"{name}_high"] = score_of(cell, name)
