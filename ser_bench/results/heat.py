@@ -1,41 +1,44 @@
 """Heat maps as PNG files.
 
-Every run draws one, and importing matplotlib would be a quarter of a cached run's time, so Pillow draws them.
+A sweep draws one for every cell, so they are laid out here, in points. matplotlib's axes, ticks and layout
+engine would take several times as long.
 """
 
 import functools
-import io
 import textwrap
 from collections.abc import Sequence
-from importlib.metadata import distribution
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
 
 from ser_bench.arrays import Array
 from ser_bench.recipe.grid import show
+from ser_bench.results.drawing import new_figure, png
+from ser_bench.results.lettering import distinct_labels, legible, text_width
 from ser_bench.results.stored import score_of
 from ser_bench.results.views import TITLES, sweep_metric
 
-_PALE, _DEEP, _INK = np.array([246, 249, 253]), np.array([16, 66, 129]), "#1c2430"
+_PALE, _DEEP, _INK = np.array([246, 249, 253]) / 255, np.array([16, 66, 129]) / 255, "#1c2430"
 _MOST_PANELS = 12
+_DPI = 72  # a point is a pixel
+_FONT_SIZE, _LINE_HEIGHT, _MARGIN = 15, 21, 12
+_SMALLEST_WITH_NUMBER = 36
+
+
+@dataclass(frozen=True)
+class _Panel:
+    values: Array  # fractions, or NaN for no square
+    rows: Sequence[str]
+    columns: Sequence[str]
+    axis_names: Sequence[str]  # of the rows, then of the columns
+    title: Sequence[str]
 
 
 def confusion_map(matrix: Array, classes: Sequence[str], name: str, protocol: str) -> bytes:
     shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
-    return _png(
-        [
-            _grid(
-                shares,
-                (0, 1),
-                classes,
-                classes,
-                ("True label", "Predicted label"),
-                [f"{name}: % of each row", protocol],
-            )
-        ]
-    )
+    panel = _Panel(shares, classes, classes, ("True label", "Predicted label"), [f"{name}: % of each row", protocol])
+    return _draw([panel], span=(0, 1), digits=0)
 
 
 def sweep_map(summary: dict[str, Any]) -> bytes | None:
@@ -54,82 +57,97 @@ def sweep_map(summary: dict[str, Any]) -> bytes | None:
         others = ", ".join(f"{path}={show(value)}" for path, value in cell["values"].items() if path not in axes)
         panel = panels.setdefault((others, cell["protocol"]["description"]), np.full((len(rows), len(columns)), np.nan))
         panel[rows.index(cell["values"][axes[0]]), columns.index(cell["values"][axes[1]])] = score
-    labels = [f"{value:g}" for value in rows], [f"{value:g}" for value in columns]
+    row_labels, column_labels = ([f"{value:g}" for value in values] for values in (rows, columns))
     title = f"{summary['name']}: {TITLES[metric]} on the test clips, %"
-    shown = list(panels.items())[:_MOST_PANELS]
-    return _png([_grid(v, (min(scores), max(scores)), *labels, axes, [title, *notes], digits=1) for notes, v in shown])
+    shown = [_Panel(values, row_labels, column_labels, axes, [title, *notes]) for notes, values in panels.items()]
+    return _draw(shown[:_MOST_PANELS], span=(min(scores), max(scores)), digits=1)
 
 
-def _grid(
-    values: Array,
-    span: tuple[float, float],
-    rows: Sequence[str],
-    columns: Sequence[str],
-    axes: Sequence[str],
-    title: Sequence[str],
-    digits: int = 0,
-) -> Image.Image:
-    size = max(16, min(56, 1600 // max(values.shape)))
-    font, small = _font(15), _font(min(14, size - 4))
-    rows, columns = ([text if len(text) <= 28 else text[:27] + "…" for text in texts] for texts in (rows, columns))
-    left = 44 + int(max(map(small.getlength, rows)))
-    longest = int(max(map(small.getlength, columns)))
-    upright = longest > size - 4
-    width = max(left + size * len(columns) + 20, 480)
-    lines = [line for text in title for line in textwrap.wrap(text, width // 9)]
-    top = 24 + 21 * len(lines)
-    bottom = top + size * len(rows)
-    image = Image.new("RGB", (width, bottom + (longest if upright else 16) + 50), "white")
-    draw = ImageDraw.Draw(image)
+def _draw(panels: list[_Panel], span: tuple[float, float], digits: int) -> bytes:
+    texts = [text for panel in panels for text in (*panel.rows, *panel.columns, *panel.axis_names, *panel.title)]
+    with new_figure(texts, dpi=_DPI) as figure:
+        from matplotlib.transforms import Affine2D
 
-    def vertical(text: str, x: float, y: float, face: Any, centred: bool) -> None:
-        strip = Image.new("L", (int(face.getlength(text)) + 2, 20))
-        ImageDraw.Draw(strip).text((0, 10), text, 255, face, "lm")
-        image.paste(
-            _INK,
-            (int(x) - 10, int(y) - centred * strip.width // 2),
-            strip.transpose(Image.Transpose.ROTATE_90),
-        )
+        page = Affine2D().scale(1, -1)  # from the top left corner, once the height is known
+        width = height = 0
+        for panel in panels:
+            right, height = _draw_panel(figure, page, panel, height, span, digits)
+            width = max(width, right)
+        page.translate(0, height)
+        figure.set_size_inches(width / _DPI, height / _DPI)
+        return png(figure)
 
-    for place, line in enumerate(lines):
-        draw.text((12, 12 + 21 * place), line, _INK, font)
-    for (i, j), value in np.ndenumerate(values):
-        if not np.isnan(value):
-            x, y, depth = left + j * size, top + i * size, (value - span[0]) / (span[1] - span[0] or 1)
-            draw.rectangle(
-                (x, y, x + size - 2, y + size - 2),
-                tuple((_PALE + depth * (_DEEP - _PALE)).astype(int).tolist()),
-            )
-            if size >= 36:
-                draw.text(
-                    (x + size / 2, y + size / 2),
-                    f"{100 * value:.{digits}f}",
-                    "white" if depth > 0.55 else _INK,
-                    small,
-                    "mm",
-                )
-    for i, text in enumerate(rows):
-        draw.text((left - 8, top + (i + 0.5) * size), " ".join(text.split()), _INK, small, "rm")
-    for j, text in enumerate(columns):
-        if upright:
-            vertical(" ".join(text.split()), left + (j + 0.5) * size, bottom + 6, small, False)
-        else:
-            draw.text((left + (j + 0.5) * size, bottom + 14), " ".join(text.split()), _INK, small, "mm")
-    vertical(axes[0], 18, (top + bottom) / 2, font, True)
-    draw.text(((left + width - 20) / 2, image.height - 20), axes[1], _INK, font, "mm")
-    return image
+
+def _draw_panel(
+    figure: Any, page: Any, panel: _Panel, start: int, span: tuple[float, float], digits: int
+) -> tuple[int, int]:
+    """Draw below `start`, and return the panel's right and lower edges."""
+
+    def write(x: float, y: float, text: str, size: int, **style: Any) -> None:
+        figure.text(x, y, text, size=size, color=_INK, transform=page, **style)
+
+    side = max(16, min(56, 1600 // max(panel.values.shape)))
+    small = min(14, side - 4)
+    rows, columns = distinct_labels(panel.rows), distinct_labels(panel.columns)
+    row_name, column_name = map(legible, panel.axis_names)
+    left = 44 + max(text_width(text, small) for text in rows)
+    longest_column = max(text_width(text, small) for text in columns)
+    upright = longest_column > side - 4
+
+    grid_right = left + side * len(columns)
+    characters = max(grid_right, 480) // 9
+    lines = [line for text in panel.title for line in textwrap.wrap(legible(text), characters)]
+    title_right = _MARGIN + max(text_width(line, _FONT_SIZE) for line in lines)
+    for number, line in enumerate(lines, 1):
+        write(_MARGIN, start + 6 + _LINE_HEIGHT * number, line, _FONT_SIZE)
+
+    # An axis's name can be longer than the grid, and is then centred on a larger box.
+    spare = max(text_width(row_name, _FONT_SIZE) - side * len(rows), 0) // 2
+    top = start + 2 * _MARGIN + _LINE_HEIGHT * len(lines) + spare
+    bottom = top + side * len(rows)
+    half_name = text_width(column_name, _FONT_SIZE) // 2
+    middle = max((left + grid_right) // 2, _MARGIN + half_name)
+    end = bottom + max(longest_column if upright else 16, spare) + 50
+
+    for place, text in enumerate(rows):
+        write(left - 8, top + (place + 0.5) * side, text, small, ha="right", va="center")
+    for place, text in enumerate(columns):
+        write(left + (place + 0.5) * side, bottom + 6, text, small, ha="center", va="top", rotation=90 * upright)
+    write(18, (top + bottom) / 2, row_name, _FONT_SIZE, ha="center", va="center", rotation=90)
+    write(middle, end - 20, column_name, _FONT_SIZE, ha="center", va="center")
+
+    in_row, in_column = np.nonzero(~np.isnan(panel.values))
+    centres = np.column_stack([left + side * (in_column + 0.5), top + side * (in_row + 0.5)])
+    values = panel.values[in_row, in_column]
+    depths = (values - span[0]) / (span[1] - span[0] or 1)
+    _stamp(figure, page, centres, [_square(side - 2)], _PALE + depths[:, None] * (_DEEP - _PALE))
+    if side >= _SMALLEST_WITH_NUMBER:
+        numbers = [_outline(f"{100 * value:.{digits}f}", small) for value in values]
+        _stamp(figure, page, centres, numbers, ["white" if depth > 0.55 else _INK for depth in depths])
+    return max(grid_right, title_right, middle + half_name) + 20, end
+
+
+def _stamp(figure: Any, page: Any, centres: Array, shapes: list[Any], colours: Any) -> None:
+    """Many shapes as one artist, which is drawn in one call."""
+    from matplotlib.collections import PathCollection
+    from matplotlib.transforms import IdentityTransform
+
+    stamps = PathCollection(shapes, offsets=centres, offset_transform=page, facecolors=colours, linewidths=0)
+    stamps.set_transform(IdentityTransform())
+    figure.add_artist(stamps)
+
+
+def _square(side: int) -> Any:
+    from matplotlib.path import Path
+    from matplotlib.transforms import Affine2D
+
+    return Path.unit_rectangle().transformed(Affine2D().translate(-0.5, -0.5).scale(side))
 
 
 @functools.cache
-def _font(size: int) -> Any:
-    file = distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf")
-    return ImageFont.truetype(str(file), size)
+def _outline(number: str, size: int) -> Any:
+    """A number as a shape, centred on the origin."""
+    from matplotlib.textpath import TextPath
 
-
-def _png(panels: list[Image.Image]) -> bytes:
-    sheet = Image.new("RGB", (max(panel.width for panel in panels), sum(panel.height for panel in panels)), "white")
-    for place, panel in enumerate(panels):
-        sheet.paste(panel, (0, sum(above.height for above in panels[:place])))
-    file = io.BytesIO()
-    sheet.save(file, "PNG", compress_level=2)
-    return file.getvalue()
+    digit_height = 0.73 * size
+    return TextPath((-text_width(number, size) / 2, -digit_height / 2), number, size)
