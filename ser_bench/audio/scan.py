@@ -42,6 +42,15 @@ class _Batch:
 
 
 def scan(clips: Sequence[Clip], options: Options) -> list[Sound]:
+    """What each clip holds. Clips are read file by file, so a table's order cannot have a file decoded many times."""
+    places = [(str(clip.path), clip.start or 0) for clip in clips]
+    order = sorted(range(len(clips)), key=places.__getitem__)
+    sounds = _scan_in_order([clips[index] for index in order], options)
+    sound_of = dict(zip(order, sounds))
+    return [sound_of[index] for index in range(len(clips))]
+
+
+def _scan_in_order(clips: Sequence[Clip], options: Options) -> list[Sound]:
     store = Store(options.cache / "audio" / fingerprint(DECODER, SIGNATURE, limits.CLIP_SECONDS, limits.SAMPLE_RATES))
     batches = [_look_up(store, clips[start : start + _BATCH]) for start in range(0, len(clips), _BATCH)]
 

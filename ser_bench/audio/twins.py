@@ -15,11 +15,11 @@ from ser_bench.audio.signature import CELLS, SHORTEST_SECONDS, ripples
 
 # The share of their cells in which twins have the same sign, by the seconds of the shorter. Unrelated clips agree
 # in about half. A very short clip can be a single steady vowel, which a speaker is able to repeat closely.
-_LEAST_AGREEMENT = {SHORTEST_SECONDS: 0.985, 0.1: 0.96, 0.2: 0.89, 0.3: 0.8, 0.4: 0.73, 0.5: 0.69, 0.7: 0.675}
+_LEAST_AGREEMENT = {SHORTEST_SECONDS: 0.985, 0.1: 0.96, 0.2: 0.89, 0.3: 0.8, 0.4: 0.72, 0.5: 0.675}
 # Signs count weak cells as much as strong ones. Clips that share only a background differ in this correlation.
 _LEAST_CORRELATION = 0.5
 
-_ORDERS = 32
+_LANDMARK_ORDERS = 32
 _LANDMARK_BITS = 5  # a landmark is a place among 32 cells
 _LANDMARKS_IN_KEY = 12
 _ROWS_AT_ONCE = 2048
@@ -45,7 +45,7 @@ def _group_by_signature(sounds: Sequence[Sound]) -> Array:
     least_agreement = np.interp(seconds, list(_LEAST_AGREEMENT), list(_LEAST_AGREEMENT.values()))
 
     firsts = np.arange(len(sounds))
-    for order in _orders(landmarks):
+    for order in _orders(landmarks, signs):
         agreeing = _agreement_with_next(signs, order) >= _larger_with_next(least_agreement[order])
         one, other = order[:-1][agreeing], order[1:][agreeing]
         apart = firsts[one] != firsts[other]
@@ -70,15 +70,20 @@ def _landmarks(signatures: Array) -> Array:
     return np.hstack([sets.argmax(axis=1), sets.argmin(axis=1)]).astype(np.uint8)
 
 
-def _orders(landmarks: Array) -> Iterator[Array]:
-    """The clips, sorted by one choice of landmarks after another."""
+def _orders(landmarks: Array, signs: Array) -> Iterator[Array]:
+    """The clips, sorted by one choice of landmarks after another, and then by each run of 64 signs.
+
+    Noise and codecs change the signs of weak cells, and leave the landmarks. A filter does the opposite.
+    """
     random = np.random.RandomState(0)  # unlike a Generator, it draws the same in every release of NumPy
     columns = np.ascontiguousarray(landmarks.T)
-    for _ in range(_ORDERS):
+    for _ in range(_LANDMARK_ORDERS):
         keys = np.zeros(len(landmarks), np.uint64)
         for chosen in random.choice(len(columns), _LANDMARKS_IN_KEY, replace=False):
             keys <<= _LANDMARK_BITS
             keys |= columns[chosen]
+        yield np.argsort(keys, kind="stable")
+    for keys in signs.T:
         yield np.argsort(keys, kind="stable")
 
 

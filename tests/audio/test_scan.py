@@ -68,3 +68,16 @@ def test_only_a_bad_clip_is_tried_again(here, monkeypatch, content):
 
     tone("b.wav", seconds=0.2)
     assert [sound.seconds for sound in scan.scan(clips, options)] == [0.3, 0.2, 0.3]
+
+
+def test_shuffled_segments_are_read_file_by_file_and_returned_in_their_own_order(here, monkeypatch):
+    decoded, decode = [], scan.decode
+    monkeypatch.setattr(scan, "decode", lambda path, *times: decoded.append(path.name) or decode(path, *times))
+    tone("a.wav")
+    tone("b.wav")
+    segments = [("b.wav", 0.1, 0.2), ("a.wav", 0.1, 0.3), ("b.wav", 0, 0.05), ("a.wav", 0, 0.25)]
+    clips = [Clip(name, here / name, "", start=start, end=end) for name, start, end in segments]
+
+    sounds = scan.scan(clips, Options.of({"cache": "cache"}))
+    assert decoded == ["a.wav", "a.wav", "b.wav", "b.wav"]
+    assert [sound.seconds for sound in sounds] == [0.1, 0.2, 0.05, 0.25]

@@ -4,6 +4,7 @@ import tracemalloc
 import av
 import numpy as np
 import pytest
+import scipy.signal
 import soundfile
 import soxr
 
@@ -65,6 +66,11 @@ def through_vorbis(samples):
     return soundfile.read(file)
 
 
+def through_telephone(samples):
+    band = scipy.signal.butter(4, [300, 3400], "bandpass", fs=RATE, output="sos")
+    return *at_rate(scipy.signal.sosfilt(band, samples), 8_000), "ULAW"
+
+
 def with_noise(samples, decibels):
     return samples + np.random.default_rng(0).normal(0, samples.std() * 10 ** (-decibels / 20), len(samples))
 
@@ -85,6 +91,7 @@ COPIES = {
     "stereo": lambda x: (np.column_stack([x, 0.5 * x]), RATE),
     "8 bits": lambda x: (at_peak(x, 0.9), RATE, "PCM_U8"),
     "mu-law": lambda x: (*at_rate(x, 8_000), "ULAW"),
+    "telephone": through_telephone,
     "mp3": lambda x: through_codec(x, RATE, "libmp3lame", "mp3", 32_000),
     "aac": lambda x: through_codec(*at_rate(x, 22_050), "aac", "adts", 48_000),
     "opus": lambda x: through_codec(*at_rate(0.3 * x, 48_000), "libopus", "ogg", 32_000),
