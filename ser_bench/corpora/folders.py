@@ -2,10 +2,13 @@
 
 import os
 import re
-from pathlib import Path
+import unicodedata
+from collections import Counter
+from pathlib import Path, PurePosixPath
 
 from ser_bench.audio.files import audio_files
 from ser_bench.corpora.clips import Clip, Dataset
+from ser_bench.corpora.levels import Level, find_levels, speaker_hint
 from ser_bench.errors import InputError, some
 from ser_bench.options import Options
 from ser_bench.settings import REQUIRED, component, setting
@@ -21,29 +24,62 @@ class Folders(Dataset):
         None,
         "A regular expression whose first group finds the speaker in a file's name or path, as `^([^_]+)_`.",
     )
+    levels: list[Level] | None = setting(
+        None, "What each level of folders holds, from the top, as `[speaker, label]`. By default their names say."
+    )
 
     def __post_init__(self) -> None:
         try:
             re.compile(self.speaker or "")
         except re.error as error:
             raise InputError(f"speaker is not a regular expression: {error}.") from error
+        if self.levels is not None:
+            if self.levels.count("label") != 1 or self.levels.count("speaker") > 1 or self.levels.count("fold") > 1:
+                raise InputError("levels takes one label, and at most one speaker and one fold. Call the rest other.")
+            if "speaker" in self.levels and self.speaker:
+                raise InputError(
+                    "speaker and levels both give the speaker. Remove the pattern, or call the level other."
+                )
 
     def clips(self, options: Options) -> list[Clip]:
         paths = audio_files(self.path)
         if not paths:
             raise InputError(f"No audio files are under {self.path}. Check dataset.path.")
         root = Path(os.path.commonpath([path.parent for path in paths]))  # archives add a folder of their own
-        names = [path.relative_to(root) for path in paths]
+        # macOS writes an accent as a character of its own, and other systems do not.
+        names = [PurePosixPath(unicodedata.normalize("NFC", path.relative_to(root).as_posix())) for path in paths]
+        self._check_names(root, names)
+        folders = [[tidy(part) for part in name.parts[:-1]] for name in names]
+        speakers = [self._speaker(name) for name in names]
+        levels = self.levels or find_levels(str(root), folders, speakers)
+        if not self.levels:
+            if (depth := levels.index("label")) > 0:
+                options.progress.notice(f"The labels are the folders at level {depth + 1} of {root.name}.")
+            if not self.speaker and (hint := speaker_hint(folders, levels)):
+                options.progress.notice(hint)
+        clips = []
+        for name, path, parts, speaker in zip(names, paths, folders, speakers):
+            own = dict(zip(levels, parts))
+            clips.append(
+                Clip(str(name), path, own["label"], own.get("speaker", speaker), fold=own.get("fold", "").lower())
+            )
+        return clips
+
+    def _check_names(self, root: Path, names: list[PurePosixPath]) -> None:
         if loose := [name.name for name in names if len(name.parts) == 1]:
             raise InputError(f"{root} holds {some(loose)} outside any label folder. Make one folder a label.")
-        return [Clip(name.as_posix(), root / name, tidy(name.parts[0]), self._speaker(name)) for name in names]
+        if shallow := [str(name) for name in names if len(name.parts) <= len(self.levels or [])]:
+            raise InputError(f"dataset.levels names more levels of folders than {root} has above {some(shallow, 3)}.")
+        if twice := [str(name) for name, count in Counter(names).items() if count > 1]:
+            raise InputError(f"{root} holds {some(twice, 3)} twice, with an accent written in two ways. Keep one.")
 
-    def _speaker(self, name: Path) -> str:
+    def _speaker(self, name: PurePosixPath) -> str:
         if self.speaker is None:
             return ""
-        match = re.search(self.speaker, name.name) or re.search(self.speaker, name.as_posix())
+        pattern = unicodedata.normalize("NFC", self.speaker)
+        match = re.search(pattern, name.name) or re.search(pattern, str(name))
         if not match:
             raise InputError(
                 f"dataset.speaker ({self.speaker}) finds no speaker in {name}. Mend the pattern or the name."
             )
-        return match.groupdict().get("speaker") or match[1 if match.re.groups else 0]
+        return match.groupdict().get("speaker") or match[1 if match.re.groups else 0] or ""

@@ -107,7 +107,7 @@ def _from_tables(model: Model, paths: list[Path]) -> tuple[list[str], Array]:
     for path in paths:
         if path.suffix.lower() not in (".csv", ".tsv", ".txt", ".arff"):
             raise InputError(f"This model takes ready-made features. Give it a CSV or ARFF file, not {path}.")
-        own, block = features_to_predict(path, model.names, model.recipe.get("extractor", {}))
+        own, block = features_to_predict(path, model.names)
         files += own
         blocks.append(block)
     return files, np.vstack(blocks)

@@ -1,42 +1,76 @@
 """A feature table's matrix: for a run's clips, through the cache, or for a model to label."""
 
 import json
-from collections.abc import Mapping, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 import ser_bench
 from ser_bench.arrays import Array
 from ser_bench.cache import Store, file_marks, fingerprint
-from ser_bench.corpora.clips import Clip
+from ser_bench.corpora.clips import Clip, segment_name
 from ser_bench.errors import InputError, some
 from ser_bench.extractors.table import FeatureTable
+from ser_bench.extractors.table_rows import STATISTICS, FeatureRows, pooled
 from ser_bench.options import Options
-from ser_bench.recipe.model import Spec
+from ser_bench.recipe.spec import Spec
+from ser_bench.tables.read import Table
+
+_POOLED = re.compile(rf"({'|'.join(STATISTICS)})\((.*)\)")
 
 
 def ready_made(
-    clips: Sequence[Clip], table: Spec, described: Sequence[str], options: Options
+    clips: Sequence[Clip], table: Spec, described: Sequence[str | None], options: Options
 ) -> tuple[Array, list[str]]:
     """As `compute`, for a feature table. Its text is parsed again only when the file or the clips have changed."""
     store = Store(options.cache / "features" / fingerprint(ser_bench.__version__, table.key, described))
     marks = file_marks([table.settings["path"]])
     # The key is inside the table's one entry, so that an edited table leaves no earlier copies behind.
-    key = fingerprint(marks, [clip.file for clip in clips]).encode()
+    # Labels and speakers are part of it, as they decide which columns are features.
+    key = fingerprint(marks, [(clip.file, clip.label, clip.speaker) for clip in clips]).encode()
     if marks and (entry := store.get("table") or b"").startswith(key):
-        names, _, values = entry[len(key) :].partition(b"\n")
-        return np.frombuffer(values, "<f4").reshape(1, len(clips), -1), json.loads(names)
-    matrix, own = table.build().rows(clips, described)
-    if marks:
-        store.offer("table", b"".join([key, json.dumps(own).encode(), b"\n", matrix.astype("<f4").tobytes()]))
-    return matrix[None], own
+        heading, _, values = entry[len(key) :].partition(b"\n")
+        names, notices = json.loads(heading)
+        matrix = np.frombuffer(values, "<f4").reshape(len(clips), -1)
+    else:
+        matrix, names, notices = table.build().features(clips, [name for name in described if name])
+        if marks:
+            heading = json.dumps([names, notices]).encode()
+            store.offer("table", b"".join([key, heading, b"\n", matrix.astype("<f4").tobytes()]))
+    for notice in notices:
+        options.progress.notice(notice)
+    return matrix[None], names
 
 
-def features_to_predict(path: Path, names: Sequence[str], settings: Mapping[str, Any]) -> tuple[list[str], Array]:
-    """Each clip's name, and its values of the features in `names`. `settings` are those of the training table."""
-    _, rows = FeatureTable(path=path).read(only=names)
-    if bad := [f"{path}:{row.line}" for row in rows if not np.isfinite(row.values).all()]:
+def features_to_predict(path: Path, names: Sequence[str]) -> tuple[list[str], Array]:
+    """The name of each clip in a table, and its values of the features in `names`.
+
+    If those are statistics of the table's columns, as `mean(pitch)`, each file's rows are pooled.
+    """
+    opened = FeatureTable(path=path).open()
+    matches = [match for name in names if (match := _POOLED.fullmatch(name))]
+    if len(matches) < len(names) or names[0] in opened.header:
+        table = _rows(opened, names)
+        files = [segment_name(file, *span) for file, span in zip(table.files, table.spans)]
+        lines, matrix = table.lines, table.values
+    else:
+        statistics = list(dict.fromkeys(match[1] for match in matches))
+        table = _rows(opened, list(dict.fromkeys(match[2] for match in matches)))
+        frames = defaultdict(list)
+        for row, file in enumerate(table.files):
+            frames[file].append(row)
+        files, lines = list(frames), [table.lines[rows[0]] for rows in frames.values()]
+        matrix = np.array([pooled(table.values[rows], statistics) for rows in frames.values()], np.float32)
+    if bad := [f"{path}:{line}" for line, row in zip(lines, matrix) if not np.isfinite(row).all()]:
         raise InputError(f"{some(bad)}: a value is missing or not finite.")
-    return [row.file for row in rows], np.reshape([row.values for row in rows], (-1, len(names)))
+    return files, matrix
+
+
+def _rows(table: Table, names: Sequence[str]) -> FeatureRows:
+    try:
+        return FeatureTable(path=table.path).read(table, only=names)
+    except InputError:  # here times only name the rows, and no recipe can explain them; any other fault recurs
+        return FeatureTable(path=table.path, columns={"start": None, "end": None}).read(table, only=names)

@@ -1,132 +1,187 @@
 """Ready-made features."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import chain
-from operator import itemgetter
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
 from ser_bench.arrays import Array
-from ser_bench.audio.files import AUDIO_EXTENSIONS
-from ser_bench.corpora.clips import Clip, segment_name
-from ser_bench.corpora.table import COLUMNS
+from ser_bench.corpora.clips import Clip
 from ser_bench.errors import InputError, choose, some
+from ser_bench.extractors.table_columns import describing_columns, row_numbers, subject_of
+from ser_bench.extractors.table_rows import STATISTICS, FeatureRows, Matcher, pooled, pooled_names, split_segment
 from ser_bench.settings import REQUIRED, component, setting
-from ser_bench.tables.numbers import Numbers
-from ser_bench.tables.read import FILE_COLUMNS, read_table, tidy
+from ser_bench.tables.matrix import not_a_number, read_columns
+from ser_bench.tables.missing import is_missing
+from ser_bench.tables.names import ROLES, key
+from ser_bench.tables.numbers import DecimalMarks, as_number
+from ser_bench.tables.read import Table, read_table, tidy
+from ser_bench.tables.times import Times
 
-_KEYS = (*FILE_COLUMNS, "name")  # openSMILE's own ARFF and CSV files call it `name`
-_NOT_FEATURES = {"", "index", "id", "unnamed: 0", "corpus", "frametime", "frameindex", *_KEYS}
-_NOT_FEATURES |= {name for names in COLUMNS.values() for name in names}
-_MISSING = {"", "?", "na", "n/a", "#n/a"}
-
-
-@dataclass(frozen=True)
-class Row:
-    file: str
-    parts: tuple[str, ...]
-    line: int
-    values: Array
+# These are so plainly no features that they are left out without a word.
+_DESCRIPTIONS = {
+    "", "index", "id", "unnamed0", "corpus", "frametime", "frameindex", "file", "filename", "path", "filepath", "name",
+    "label", "emotion", "class", "speaker", "speakerid", "actor", "gender", "sex", "start", "end", "fold", "split",
+}  # fmt: skip
+_MEASUREMENT = re.compile(r"\s*[\[(]?[-+\u2212]?\d[\d.,' ]*(e[-+]?\d+)?\s*([^\W\d]{2,4}|[%s\])])?\s*")  # 12 Hz, [0.5]
 
 
 @component
 class FeatureTable:
     """Ready-made features from a CSV or ARFF file, matched to clips by its `file` column.
 
-    Every column is a feature, except those of text and those that describe the clip (`label`, `speaker`, `fold`).
+    Every column of numbers is a feature, except those that describe the clip, such as a label's code or a rating.
     """
 
     path: Path = setting(REQUIRED, "The table.")
     ignore: list[str] | None = setting(None, "Further columns that are not features.")
+    keep: list[str] | None = setting(None, "Columns that are features, though they seem to describe the clip.")
+    pool: list[str] | None = setting(
+        None, "For several rows a clip: the statistics that sum them up, from `mean`, `std`, `min`, `max` and `median`."
+    )
+    columns: dict[Literal["file", "start", "end", "duration"], str | None] | None = setting(
+        None, "Your names for the columns, as `{file: clip}`. `null` says that no column has that role."
+    )
+    time_rate: float | None = setting(
+        None, "How many units of `start` and `end` make a second. By default their names say, or else 1.", gt=0
+    )
+    encoding: str | None = setting(None, "The table's encoding, as `cp1251`. By default it is detected.")
 
-    def read(self, described_by: Sequence[str] = (), only: Sequence[str] = ()) -> tuple[list[str], list[Row]]:
-        """The names of the feature columns, or of those in `only`, and every row."""
-        table = read_table(self.path, [_KEYS])
-        key, start, end = table.column(_KEYS), table.column(["start"]), table.column(["end"])
-        if key is None:
-            raise InputError(f'{self.path} has no "file" column.')
-        ignored = [choose(name, table.header, f"{self.path} has no column") for name in self.ignore or []]
-        others = _NOT_FEATURES | {name.casefold() for name in (*ignored, *described_by)}
-        places = [i for i, name in enumerate(table.header) if name.casefold() not in others]
+    def __post_init__(self) -> None:
+        for statistic in self.pool or []:
+            choose(statistic, STATISTICS, "pool has no statistic")
+
+    def open(self) -> Table:
+        named = (self.columns or {}).get("file")
+        return read_table(self.path, {"file": [named] if named else ROLES["file"]}, self.encoding)
+
+    def read(self, table: Table, described_by: Sequence[str] = (), only: Sequence[str] = ()) -> FeatureRows:
+        """Every row, with the columns that may be features, or with those in `only`."""
+        named = {str(role): name for role, name in (self.columns or {}).items()}
+        file = table.column(name) if (name := named.get("file")) else table.columns(ROLES["file"])[0]
+        marks = DecimalMarks(table)
+        times = Times(table, named, self.time_rate, marks)
+        if {table.header[place] for place in times.places} & {*only, *(self.keep or [])}:
+            times = Times(table, {"start": None, "end": None}, None, marks)  # they are wanted as features
+        textual: list[int] = []
         if only:
-            known = {name: i for i, name in enumerate(table.header)}
-            places = [
-                known[name if name in known else choose(name, known, f"{self.path} has no column")] for name in only
-            ]
-        first = next(table.rows, None)
-        if first is None:
+            numeric = _named_places(table, only)
+        else:
+            numeric, textual = _by_first_value(table, self._candidates(table, described_by, [file, *times.places]))
+        frame_time = [place for place in table.columns(["frametime"]) if place not in numeric and not times.places]
+        if next(table.records(), None) is None:
             raise InputError(f"{self.path} has a header and no rows.")
-        remarks = [i for i in places if _is_text(first[1][i]) and not only]  # if they hold no number further down
-        places = sorted(set(places) - set(remarks)) if remarks else places
-        if not places:
+        lines, values, texts = read_columns(table, numeric, [file, *times.places, *frame_time, *textual], marks)
+        notices = self._check_text(table, lines, {place: texts[place] for place in textual})
+        if not numeric:
             raise InputError(f"{self.path} has no feature columns, only {some(table.header)}.")
-        names, pick, numbers = [table.header[i] for i in places], itemgetter(*places, key), Numbers(table)
-        rows = []
-        for line, cells in chain([first], table.rows):
-            for i in remarks:
-                if not _is_text(cells[i]) and cells[i].strip().lower() not in _MISSING:
-                    numbers.row(first[0], [first[1][i]], [table.header[i]])  # a column of numbers after all
-            values: Sequence[str] = pick(cells)[:-1]
-            try:
-                row = numbers.row(line, values, names)
-            except InputError:
-                row = numbers.row(line, ["nan" if v.strip().lower() in _MISSING else v for v in values], names)
-            times = (
-                None if i is None else numbers.seconds(line, tidy(cells[i]), table.header[i]) for i in (start, end)
-            )
-            file = segment_name(tidy(cells[key]), *times)
-            rows.append(Row(file, _parts(file), line, row.astype(np.float32)))
-        numbers.finish()
-        return names, rows
+        _refuse_repeated_names(table, numeric)
+        files, spans = [], []
+        for row, line in enumerate(lines):
+            name, span = split_segment(tidy(texts[file][row]))
+            files.append(name)
+            own = times.span(line, {place: texts[place][row] for place in times.places}) if times.places else span
+            spans.append(span if own == (None, None) else own)
+        marks.check()
+        instants = [as_number(cell) or 0 for cell in texts[frame_time[0]]] if frame_time else None
+        names = [table.header[place] for place in numeric]
+        return FeatureRows(self.path, names, values, lines, files, spans, instants, notices)
 
-    def rows(self, clips: Sequence[Clip], described_by: Sequence[str] = ()) -> tuple[Array, list[str]]:
-        """A row for each clip, and the columns' names. A clip that the table lacks gets NaN."""
-        names, rows = self.read(described_by)
-        index: dict[tuple[str, ...], list[Row]] = defaultdict(list)
-        for row in rows:
-            for first in range(len(row.parts)):
-                index[row.parts[first:]].append(row)
-            if "#t=0," in row.parts[-1]:  # openSMILE's Python package gives a whole file a start and an end
-                index[(row.parts[-1].partition("#t=")[0], "whole")].append(row)
-        matches = [self._match(clip, index) for clip in clips]
-        owners: dict[int, Clip] = {}
-        for clip, match in zip(clips, matches):
-            if match and (other := owners.setdefault(match.line, clip)) is not clip:
-                raise InputError(
-                    f"{self.path}:{match.line} fits both {other.file} and {clip.file}. Write fuller paths."
-                )
-        absent = np.full(len(names), np.nan, dtype=np.float32)
-        return np.stack([match.values if match else absent for match in matches]), names
+    def features(self, clips: Sequence[Clip], described_by: Sequence[str] = ()) -> tuple[Array, list[str], list[str]]:
+        """A row for each clip, the features' names, and notices. A clip that the table lacks gets NaN."""
+        opened = self.open()
+        kept = {opened.header[opened.column(name)] for name in self.keep or []}
+        table = self.read(opened, described_by)
+        matches = Matcher(table, bool(self.pool)).rows_of([clip.file for clip in clips])
+        found = [place for place, rows in enumerate(matches) if rows]
+        if self.pool:
+            typical = np.array([pooled(table.values[matches[place]], ["mean"]) for place in found], np.float32)
+        else:
+            typical = table.values[[matches[place][0] for place in found]]
+        typical = typical.reshape(len(found), len(table.names))
+        reasons = dict.fromkeys(row_numbers(table.values), "numbers the rows")
+        reasons |= describing_columns(typical, table.names, [clips[place] for place in found])
+        reasons = {place: reason for place, reason in sorted(reasons.items()) if table.names[place] not in kept}
+        columns = [place for place in range(len(table.names)) if place not in reasons]
+        notices = [*table.notices, *self._left_out(table.names, reasons)]
+        if not columns:
+            raise InputError(f"{notices[-1]} No feature is left.")
+        names = [table.names[place] for place in columns]
+        statistics = list(dict.fromkeys(name.lower() for name in self.pool or []))
+        names = pooled_names(names, statistics) if statistics else names
+        matrix = np.full((len(clips), len(names)), np.nan, np.float32)
+        if statistics:
+            for place in found:
+                matrix[place] = pooled(table.values[np.ix_(matches[place], columns)], statistics)
+        else:
+            matrix[found] = typical[:, columns] if reasons else typical
+        return matrix, names, notices
 
-    def _match(self, clip: Clip, index: dict[tuple[str, ...], list[Row]]) -> Row | None:
-        """The row with the clip's path, else one whose path ends with the clip's or is an ending of it."""
-        parts = _parts(clip.file)
-        longer = index.get(parts, [])
-        if len(longer) == 1:
-            return longer[0]
-        shorter = [
-            row for first in range(len(parts)) for row in index.get(parts[first:], []) if row.parts == parts[first:]
+    def _candidates(self, table: Table, described_by: Sequence[str], taken: Sequence[int]) -> list[int]:
+        """The columns that neither the recipe nor a plain name rules out."""
+        ignored = {table.header[table.column(name)] for name in self.ignore or [] if name not in table.header}
+        ignored |= set(self.ignore or [])
+        kept = {table.column(name) for name in self.keep or []}
+        described = _DESCRIPTIONS | set(map(key, described_by))
+        return [
+            place
+            for place, name in enumerate(table.header)
+            if place not in taken and name not in ignored and (place in kept or key(name) not in described)
         ]
-        fitting = (
-            [row for row in longer if row.parts == parts] or longer or shorter or index.get((parts[-1], "whole"), [])
-        )
-        if any(not np.array_equal(row.values, fitting[0].values, equal_nan=True) for row in fitting):
+
+    def _check_text(self, table: Table, lines: Sequence[int], columns: dict[int, list[str]]) -> list[str]:
+        """Columns of text are no features. Stop at one that looks like a feature with a flaw."""
+        empty = []
+        for place, cells in columns.items():
+            filled = [(line, cell) for line, cell in zip(lines, cells) if not is_missing(cell)]
+            distinct = {cell for _, cell in filled}
+            has_numbers = any(as_number(cell) is not None for cell in distinct)
+            if not filled:
+                empty.append(table.header[place])
+            elif (has_numbers or all(map(_MEASUREMENT.fullmatch, distinct))) and not subject_of(table.header[place]):
+                raise not_a_number(table, filled[0][0], place, filled[0][1])
+        return [f"{self.path.name}: left out, as they hold no value: {some(empty)}."] if empty else []
+
+    def _left_out(self, names: Sequence[str], reasons: dict[int, str]) -> list[str]:
+        if not reasons:
+            return []
+        by_reason = defaultdict(list)
+        for place, reason in reasons.items():
+            by_reason[reason].append(names[place])
+        listed = "; ".join(f"{some(own, 8)} ({reason})" for reason, own in by_reason.items())
+        example = names[next(iter(reasons))]
+        return [
+            f"{self.path.name}: not used as features: {listed}. To use one, add `keep: [{example}]` to the extractor."
+        ]
+
+
+def _named_places(table: Table, names: Sequence[str]) -> list[int]:
+    places = {name: place for place, name in enumerate(table.header)}
+    return [places[name] if name in places else table.column(name) for name in names]
+
+
+def _by_first_value(table: Table, places: Sequence[int]) -> tuple[list[int], list[int]]:
+    """The columns whose first value is a number, and the others."""
+    numeric, waiting = set(), list(places)
+    for _, cells in table.rows():
+        filled = {place for place in waiting if not is_missing(cells[place])}
+        numeric |= {place for place in filled if as_number(cells[place]) is not None}
+        waiting = [place for place in waiting if place not in filled]
+        if not waiting:
+            break
+    return sorted(numeric), [place for place in places if place not in numeric]
+
+
+def _refuse_repeated_names(table: Table, places: Sequence[int]) -> None:
+    """A model finds its features by name."""
+    counts = Counter(table.header)
+    for place in places:
+        name = table.header[place]
+        if counts[name] > 1:
             raise InputError(
-                f"{self.path}: lines {some(str(row.line) for row in fitting)} all fit {clip.file}. Keep one."
+                f'{table.path} has {counts[name]} columns named "{name}". Give each its own name, '
+                f"or add `ignore: [{name}]` to the extractor to leave them all out."
             )
-        return fitting[0] if fitting else None
-
-
-def _is_text(cell: str) -> bool:
-    return cell.strip().lower() not in {*_MISSING, "nan", "inf", "-inf"} and not any(map(str.isdigit, cell))
-
-
-def _parts(file: str) -> tuple[str, ...]:
-    """A path's folders and name, without letter case or the audio extension."""
-    path, mark, segment = file.strip("'").casefold().replace("\\", "/").partition("#t=")
-    stem, dot, extension = path.rpartition(".")
-    path = stem if dot + extension in AUDIO_EXTENSIONS else path
-    return tuple((path.removeprefix("./") + mark + segment).split("/"))

@@ -2,41 +2,74 @@
 
 import csv
 import io
-import re
 import unicodedata
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 from ser_bench import limits
-from ser_bench.errors import InputError, some
+from ser_bench.errors import InputError, some, suggest
+from ser_bench.tables import arff
 from ser_bench.tables.cells import restore
+from ser_bench.tables.names import key
 from ser_bench.text import read_text
 
-FILE_COLUMNS = ("file", "filename", "file_name", "file name", "path", "filepath", "file_path")
-_ATTRIBUTE = re.compile(r"""\s*@attribute\s+(?:'((?:\\.|[^'\\])*)'|"([^"]*)"|(\S+))""", re.IGNORECASE)
+Records = Iterator[tuple[int, str]]  # each row as CSV text, with the number of its first line
+_HEADER_WITHIN = 50  # rows
 
 
 @dataclass(frozen=True)
 class Table:
-    """A header, and rows that can be walked once, each with its line number."""
+    """A header and its rows, which can be walked any number of times."""
 
     path: Path
     header: list[str]
-    rows: Iterator[tuple[int, list[str]]]
+    body: Callable[[], Records]
     separator: str
+    nominal: Mapping[int, tuple[str, ...]] = field(default_factory=dict)  # the values that ARFF declares, by column
 
-    def column(self, names: Sequence[str]) -> int | None:
-        """The place of the first of `names` that the header has, in any letter case."""
-        folded = [cell.casefold() for cell in self.header]
-        for name in map(str.casefold, names):
-            if folded.count(name) > 1:
-                raise InputError(f'{self.path} has two columns named "{name}". Rename one.')
-            if name in folded:
-                return folded.index(name)
-        return None
+    def records(self) -> Records:
+        """Each row as text, with no more cells than the header has."""
+        for line, text in self.body():
+            if text.count(self.separator) >= len(self.header):
+                tidied = io.StringIO()
+                csv.writer(tidied, delimiter=self.separator).writerow(self._cells(line, text))
+                text = tidied.getvalue().removesuffix("\r\n")
+            yield line, text
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row as one cell a column."""
+        for line, text in self.body():
+            yield line, self._cells(line, text)
+
+    def columns(self, keys: Sequence[str]) -> list[int]:
+        """The places of the columns that have one of these keys, in the keys' order."""
+        ranks = {wanted: rank for rank, wanted in enumerate(dict.fromkeys(keys))}
+        found = {place: ranks[own] for place, own in enumerate(map(key, self.header)) if own in ranks}
+        names = [self.header[place].casefold() for place in found]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise InputError(f'{self.path} has two columns named "{repeated[0]}". Rename one.')
+        return sorted(found, key=found.__getitem__)
+
+    def column(self, name: str) -> int:
+        """The place of the column that a recipe names."""
+        if self.header.count(name) == 1:
+            return self.header.index(name)
+        places = self.columns([key(name)])
+        if len(places) != 1:
+            raise InputError(f'{self.path} has no column "{name}". {suggest(name, self.header)}')
+        return places[0]
+
+    def _cells(self, line: int, text: str) -> list[str]:
+        cells, width = _split(self.path, line, text, self.separator), len(self.header)
+        if any(map(str.strip, cells[width:])):
+            raise InputError(
+                f"{self.path}:{line}: {len(cells)} cells under {width} column names. "
+                "Put quotes around a cell that holds the separator, such as a decimal comma."
+            )
+        return cells if len(cells) == width else cells[:width] + [""] * (width - len(cells))
 
 
 def tidy(cell: str) -> str:
@@ -44,67 +77,105 @@ def tidy(cell: str) -> str:
     return restore(unicodedata.normalize("NFC", cell).strip().strip("\u200b\ufeff").strip())
 
 
-def read_table(path: Path, required: Sequence[Sequence[str]]) -> Table:
-    """Open a table. Its header is the first row that has a name from each group in `required`."""
-    data = read_text(path, limits.TABLE_BYTES).encode(errors="replace")
+def read_table(path: Path, required: Mapping[str, Sequence[str]], encoding: str | None = None) -> Table:
+    """Open a table. Its header is the first row that has one of the names of each role in `required`."""
+    data = read_text(path, limits.TABLE_BYTES, encoding).encode(errors="replace")
+    groups = [set(map(key, names)) for names in required.values()]
+
+    def is_header(cells: list[str]) -> bool:
+        keys = set(map(key, cells))
+        return len(cells) > 1 and all(group & keys for group in groups)
+
     if path.suffix.lower() == ".arff":
-        return _arff(path, data)
-    groups = [{name.casefold() for name in group} for group in required]
-    for separator in ",;\t|":
-        rows = _split(path, _lines(data), 0, delimiter=separator)
-        try:
-            for _, cells in islice(rows, 50):
-                header = [tidy(cell) for cell in cells]
-                folded = {cell.casefold() for cell in header}
-                if len(header) > 1 and all(group & folded for group in groups):
-                    return Table(path, header, _body(path, rows, cells), separator)
-        except InputError:
-            continue  # quotes only make sense under the right separator
-    wanted = " and ".join(f'"{group[0]}"' for group in required)
-    start = some((repr(line.strip()[:60]) for line in islice(_lines(data), 2)), 2) or "nothing"
-    raise InputError(f"{path}:1: no header row has {wanted}. The file starts with {start}. Name the columns so.")
+        table = _arff(path, data)
+        if is_header(table.header):
+            return table
+        found = f"Its attributes are {some(table.header, 8)}"
+    else:
+        for separator in ",;\t|":
+            if delimited := _delimited(path, data, separator, is_header):
+                return delimited
+        start = some((repr(line.strip()[:60]) for line in islice(_lines(data), 2)), 2)
+        found = f"The file starts with {start or 'nothing'}"
+    wanted = " and ".join(f'"{names[0]}"' for names in required.values())
+    roles = ", ".join(f"{role}: ..." for role in required)
+    raise InputError(
+        f"{path}:1: no header row has {wanted}. {found}. Name the columns so, or add `columns: {{{roles}}}`."
+    )
+
+
+def _delimited(path: Path, data: bytes, separator: str, is_header: Callable[[list[str]], bool]) -> Table | None:
+    top: dict[int, list[str]] = {}
+    with suppress(InputError):  # quotes only make sense under the right separator
+        for line, text in islice(_records(path, data, separator), _HEADER_WITHIN):
+            top[line] = _split(path, line, text, separator)
+    filled = {line: sum(map(bool, cells)) for line, cells in top.items()}
+    # A title such as "File:,features.csv" has a header's word, and fewer cells than the header.
+    lines = sorted(top, key=lambda line: 2 * filled[line] <= max(filled.values()))
+    for header_line in lines:
+        header = [tidy(cell) for cell in top[header_line]]
+        if is_header(header):
+            break
+    else:
+        return None
+    first = next(name for name in header if name)
+    opening = len(first) + 2 * header.index(first) + 20
+
+    def body() -> Records:
+        for line, text in _records(path, data, separator):
+            # Tables pasted together repeat their header.
+            repeats = first in text[:opening] and _filled(_split(path, line, text, separator)) == _filled(header)
+            if line > header_line and not repeats:
+                yield line, text
+
+    return Table(path, header, body, separator)
+
+
+def _filled(cells: list[str]) -> list[str]:
+    return [cell.strip(" \ufeff") for cell in cells if cell]
+
+
+def _arff(path: Path, data: bytes) -> Table:
+    attributes, data_line = arff.read_attributes(path, _lines(data))
+
+    def body() -> Records:
+        for line, text in islice(enumerate(_lines(data), 1), data_line, None):
+            if record := arff.as_csv(f"{path}:{line}", text, attributes):
+                yield line, record
+
+    nominal = {place: attribute.nominal for place, attribute in enumerate(attributes)}
+    return Table(path, [tidy(attribute.name) for attribute in attributes], body, ",", nominal)
 
 
 def _lines(data: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
 
 
-def _split(path: Path, lines: Iterator[str], before: int, **dialect: Any) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not empty, with its first line's number."""
-    quote, escape, line = dialect.get("quotechar", '"'), dialect.get("escapechar", '"'), before + 1
+def _records(path: Path, data: bytes, separator: str) -> Records:
+    """Each row that is not empty. A quoted cell may carry a row over several lines."""
+    lines, line = _lines(data), 1
+    for first in lines:
+        taken = [first]
+        if first.count('"') % 2:
+            _next_row(path, line, chain([first], _noted(lines, taken)), separator)
+        text = "".join(taken).rstrip("\r\n")
+        if text.strip(f'{separator} \t\xa0"'):
+            yield line, text
+        line += len(taken)
+
+
+def _noted(lines: Iterator[str], taken: list[str]) -> Iterator[str]:
     for text in lines:
-        if quote in text or escape in text:
-            reader = csv.reader(chain([text], lines), skipinitialspace=True, **dialect)
-            try:
-                cells, length = next(reader), reader.line_num
-            except csv.Error as error:
-                raise InputError(f"{path}:{line}: {error}. Look for a quote that is not closed.") from error
-        else:  # three times as fast, on tables of features
-            cells, length = text.rstrip("\r\n").split(dialect.get("delimiter", ",")), 1
-        if any(map(str.strip, cells)):
-            yield line, cells
-        line += length
+        taken.append(text)
+        yield text
 
 
-def _body(path: Path, rows: Iterator[tuple[int, list[str]]], header: list[str]) -> Iterator[tuple[int, list[str]]]:
-    width = len(header)
-    for line, cells in rows:
-        if any(map(str.strip, cells[width:])):
-            raise InputError(
-                f"{path}:{line}: {len(cells)} cells under {width} column names. "
-                "Put quotes around a cell that holds the separator, such as a decimal comma."
-            )
-        if cells != header:  # tables pasted together repeat their header
-            yield line, cells if len(cells) == width else cells[:width] + [""] * (width - len(cells))
+def _split(path: Path, line: int, text: str, separator: str) -> list[str]:
+    return _next_row(path, line, iter([text]), separator) if '"' in text else text.split(separator)
 
 
-def _arff(path: Path, data: bytes) -> Table:
-    header, lines = [], _lines(data)
-    for number, line in enumerate(lines, 1):
-        if match := _ATTRIBUTE.match(line):
-            header.append(re.sub(r"\\(.)", r"\1", match[1] or match[2] or match[3] or ""))
-        elif line.strip().lower() == "@data":
-            values = ("\n" if row.lstrip().startswith("%") else row for row in lines)
-            rows = _split(path, values, number, quotechar="'", escapechar="\\")
-            return Table(path, header, _body(path, rows, header), ",")
-    raise InputError(f"{path} has no @data line, so it is not an ARFF file.")
+def _next_row(path: Path, line: int, lines: Iterator[str], separator: str) -> list[str]:
+    try:
+        return next(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise InputError(f"{path}:{line}: {error}. Look for a quote that is not closed.") from error
