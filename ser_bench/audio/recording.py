@@ -80,6 +80,8 @@ class Seekable:
 
 def _short_file(reader: Reader) -> Array:
     block = reader.read(0, reader.frames)
+    if reader.channels == 1 and not reader.floats:
+        return block[:, 0]
     levels = Levels(reader.rate, reader.channels, reader.floats)
     levels.add(block)
     return levels.mixdown().apply(block)

@@ -3,6 +3,7 @@
 import functools
 import io
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -224,19 +225,36 @@ def test_a_change_of_rate_is_bad(first, second):
         decode(saved(recording(first)[0] + recording(second)[0]))
 
 
+def with_checksum(page):
+    """An Ogg page's CRC, bit by bit."""
+    checksum = 0
+    for byte in page[:22] + bytes(4) + page[26:]:
+        checksum ^= byte << 24
+        for _ in range(8):
+            checksum = checksum << 1 ^ (0x104C11DB7 if checksum >> 31 else 0)
+    return page[:22] + checksum.to_bytes(4, "little") + page[26:]
+
+
 @pytest.mark.parametrize("name", ["vorbis", "opus"])
 def test_an_ogg_without_the_flag_that_ends_it(name):
     data = bytearray(recording(name)[0])
     page = data.rindex(b"OggS")
     data[page + 5] &= ~4
-    data[page + 22 : page + 26] = bytes(4)
-    checksum = 0
-    for byte in data[page:]:
-        checksum ^= byte << 24
-        for _ in range(8):
-            checksum = checksum << 1 ^ (0x104C11DB7 if checksum >> 31 else 0)
-    data[page + 22 : page + 26] = checksum.to_bytes(4, "little")
+    data[page:] = with_checksum(data[page:])
     assert np.array_equal(decode(saved(data))[0], decode(saved(recording(name)[0]))[0])
+
+
+def test_an_opus_file_whose_clock_jitters():
+    data = bytearray(recording("ogg opus")[0])
+    pages = [match.start() for match in re.finditer(b"OggS", data)]
+    page = data[pages[3] : pages[4]]
+    page[6:14] = (int.from_bytes(page[6:14], "little") - 480).to_bytes(8, "little")
+    data[pages[3] : pages[4]] = with_checksum(page)
+    with pytest.raises(soundfile.SoundFileError):
+        soundfile.read(saved(data))
+    samples, rate = decode(saved(data))
+    assert len(samples) / rate == pytest.approx(3, abs=0.02)
+    assert likeness(samples, rate, voice(rate=48000), 48000) == pytest.approx(1, abs=0.1)
 
 
 def test_amr():

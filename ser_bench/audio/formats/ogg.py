@@ -59,7 +59,7 @@ def recording(file: BinaryIO, region: Region) -> Recording:
     by_ffmpeg = _Chain([FFmpegStream(link.region, "ogg") for link in links])
     if not all(map(_suits_sndfile, links)):
         return Spooled(by_ffmpeg)
-    # libsndfile gives up halfway through an Opus file whose clock jitters, as that of a call's recording does.
+    # libsndfile gives up halfway through an Opus file whose clock jitters, as a live recording's can.
     return Spooled(_Chain([_SndfileLink(link.region) for link in links]), stand_in=by_ffmpeg)
 
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+import numpy as np
 import soundfile
 
 from ser_bench.arrays import Array
@@ -19,19 +20,28 @@ class SndfileReader:
         self.rate = sound.samplerate
         self.frames = sound.frames
         self.channels = sound.channels
-        self.floats = sound.subtype in ("FLOAT", "DOUBLE")
+        self.subtype = sound.subtype
+        self.floats = self.subtype in ("FLOAT", "DOUBLE")
         self.compressed = sound.format == "FLAC"
         self.position = 0
 
     def read(self, first: int, count: int) -> Array:
         try:
             self._go_to(first)
-            block = self.sound.read(count, dtype="float32", always_2d=True)
+            block = self._next_frames(count)
         except soundfile.SoundFileError as error:
             raise BadClipError(DAMAGED) from error
         if len(block) < count:
             raise BadClipError(TRUNCATED)
         self.position = first + count
+        return block
+
+    def _next_frames(self, count: int) -> Array:
+        if self.subtype != "PCM_16":
+            return self.sound.read(count, dtype="float32", always_2d=True)
+        # The same bits, but numpy converts them in half the time.
+        block = self.sound.read(count, dtype="int16", always_2d=True).astype(np.float32)
+        block *= 2.0**-15
         return block
 
     def _go_to(self, first: int) -> None:
