@@ -7,12 +7,12 @@ import hashlib
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ser_bench import limits
 from ser_bench.audio.decode import DECODER, BadClipError, decode
-from ser_bench.audio.signature import SIGNATURE, signature, without_zero_padding
+from ser_bench.audio.signature import SIGNATURE, Folded, fold, signatures, without_zero_padding
 from ser_bench.cache import Store, file_marks, fingerprint
 from ser_bench.corpora.clips import Clip
 from ser_bench.options import Options
@@ -80,7 +80,10 @@ def _key(clips: Sequence[Clip]) -> str | None:
 
 
 def _complete(store: Store, batch: _Batch) -> list[Sound]:
-    sounds = [cached or _describe(clip) for clip, cached in zip(batch.clips, batch.cached)]
+    unknown = [clip for clip, cached in zip(batch.clips, batch.cached) if cached is None]
+    described = iter(_describe_all(unknown))
+    sounds = [cached or next(described) for cached in batch.cached]
+
     # A bad clip is tried again in every scan, because its failure may have a passing cause.
     good = [None if sound.problem else sound for sound in sounds]
     if batch.key and good != batch.cached:
@@ -88,22 +91,28 @@ def _complete(store: Store, batch: _Batch) -> list[Sound]:
     return sounds
 
 
-def _describe(clip: Clip) -> Sound:
+def _describe_all(clips: Sequence[Clip]) -> list[Sound]:
+    sounds, folded = zip(*map(_describe, clips))
+    return [replace(sound, signature=signature) for sound, signature in zip(sounds, signatures(folded))]
+
+
+def _describe(clip: Clip) -> tuple[Sound, Folded | None]:
+    """The clip's sound without its signature, and what that is made from."""
     try:
         samples, rate = decode(clip.path, clip.start, clip.end)
     except BadClipError as error:
-        return Sound(problem=str(error))
+        return Sound(problem=str(error)), None
     digest = hashlib.sha256(samples.data)
     digest.update(str(rate).encode())
     unpadded = without_zero_padding(samples)
-    return Sound(
+    sound = Sound(
         digest=digest.hexdigest()[:32],
         rate=rate,
         seconds=len(samples) / rate,
         silent=len(unpadded) == 0,
         unpadded_seconds=len(unpadded) / rate,
-        signature=signature(unpadded, rate),
     )
+    return sound, fold(unpadded, rate)
 
 
 def _to_entry(sounds: Sequence[Sound | None]) -> bytes:

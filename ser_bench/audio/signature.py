@@ -7,12 +7,14 @@ Clips therefore need no alignment to be compared.
 """
 
 import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from ser_bench.arrays import Array
 
-SIGNATURE = 1  # raise the number when `signature` gives other bytes
+SIGNATURE = 2  # raise the number when `signatures` gives other bytes
 CELLS = 512
 SHORTEST_SECONDS = 0.05
 
@@ -25,32 +27,56 @@ _LEAST_IN_BANDS = 0.003
 _BLOCK = 2048
 
 
+@dataclass(frozen=True)
+class Folded:
+    """A clip's half seconds, added up. That leaves its spectrum at every second hertz as it was.
+
+    So one small FFT gives exactly the same frequencies, whatever the clip's length and rate.
+    """
+
+    samples: Array
+    rate: int
+    length: int  # of the clip, in samples
+    energy: float  # of the clip
+
+
 def without_zero_padding(samples: Array) -> Array:
     """The samples from the first to the last that is not zero."""
     rest = samples[_leading_zeros(samples) :]
     return rest[: len(rest) - _leading_zeros(rest[::-1])]
 
 
-def signature(samples: Array, rate: int) -> bytes:
-    """One signed byte a cell. Empty for a clip that is too short, or holds next to nothing at speech frequencies."""
+def fold(samples: Array, rate: int) -> Folded | None:
+    """What `signatures` needs of a clip, which can then be dropped. None if the clip is too short."""
     if len(samples) < SHORTEST_SECONDS * rate:
-        return b""
-    spectrum = _spectrum(samples, rate)
-    lowest = _LOWEST_HERTZ // _STEP_HERTZ
-    in_bands = spectrum[lowest : lowest + _BANDS * CELLS + 1]
-    if not _stands_for_clip(in_bands, spectrum, samples, rate):
-        return b""
-    magnitudes = np.zeros(_BANDS * CELLS + 1, np.float32)
-    magnitudes[: len(in_bands)] = np.abs(in_bands)  # a very low rate lacks the highest frequencies
+        return None
+    period = rate if rate % _STEP_HERTZ else rate // _STEP_HERTZ  # an odd rate has no half second
+    whole = len(samples) // period * period
+    folded = samples[:whole].reshape(-1, period).sum(axis=0)
+    folded[: len(samples) - whole] += samples[whole:]
 
-    # Each cell sums one step of each band. The strongest decides its sign, and that one suffers least from noise.
-    steps = magnitudes[1:] - magnitudes[:-1]
-    cells = steps[_steps_of_cells()].sum(axis=0)
+    # The clip is faded in and out. Clips of equal length that are cut in mid-sound would share their edges' ripple.
+    removed = _fade_out(round(_FADE_SECONDS * rate))
+    edge = len(removed)
+    folded[:edge] -= samples[:edge] * removed
+    last_places = np.arange(len(samples) - edge, len(samples)) % period
+    folded[last_places] -= samples[-edge:] * removed[::-1]
+    return Folded(folded, rate, len(samples), float(samples @ samples))
 
-    # The square root keeps the signs of cells down to 96 dB below the largest.
-    sizes = np.sqrt(np.abs(cells))
-    sizes *= 127 / sizes.max()
-    return np.copysign(sizes, cells).round().astype(np.int8).tobytes()
+
+def signatures(clips: Sequence[Folded | None]) -> list[bytes]:
+    """For each clip, one signed byte a cell. Empty if it is None, or holds next to nothing at speech frequencies.
+
+    Clips come in batches because an FFT of many rows is over three times as quick for each.
+    """
+    by_rate: dict[int, dict[int, Folded]] = {}
+    for index, clip in enumerate(clips):
+        if clip:
+            by_rate.setdefault(clip.rate, {})[index] = clip
+    found: dict[int, bytes] = {}
+    for same_rate in by_rate.values():
+        found.update(zip(same_rate, _signatures_at_one_rate(list(same_rate.values()))))
+    return [found.get(index, b"") for index in range(len(clips))]
 
 
 def ripples(signatures: Array) -> Array:
@@ -69,45 +95,43 @@ def _leading_zeros(samples: Array) -> int:
     return len(samples)
 
 
-def _spectrum(samples: Array, rate: int) -> Array:
-    """The whole clip's spectrum at exactly the same frequencies, whatever its length and rate.
-
-    Adding up the clip's half seconds leaves its spectrum at every second hertz as it is, so one small FFT does.
-    """
+def _signatures_at_one_rate(clips: Sequence[Folded]) -> list[bytes]:
     from scipy.fft import rfft  # up to three times as quick as NumPy's at rates such as 44,100 and 24,414 Hz
 
-    stride = _STEP_HERTZ if rate % _STEP_HERTZ else 1  # an odd rate has no half second, so seconds are added up
-    period = rate * stride // _STEP_HERTZ
-    folded = _fold(samples, period)
+    spectra = rfft(np.stack([clip.samples for clip in clips]))
+    if clips[0].rate % _STEP_HERTZ:  # whole seconds were added up, which gives every hertz
+        spectra = spectra[:, ::_STEP_HERTZ]
+    lowest = _LOWEST_HERTZ // _STEP_HERTZ
+    in_bands = spectra[:, lowest : lowest + _BANDS * CELLS + 1]
+    magnitudes = np.zeros((len(clips), _BANDS * CELLS + 1), np.float32)
+    magnitudes[:, : in_bands.shape[1]] = np.abs(in_bands)  # a very low rate lacks the highest frequencies
 
-    # Clips of equal length that are cut in mid-sound would share the ripple of their two edges.
-    removed = _fade_out(round(_FADE_SECONDS * rate))
-    edge = len(removed)
-    folded[:edge] -= samples[:edge] * removed
-    last_places = np.arange(len(samples) - edge, len(samples)) % period
-    folded[last_places] -= samples[-edge:] * removed[::-1]
+    # Each cell sums one step of each band. The strongest decides its sign, and that one suffers least from noise.
+    steps = np.diff(magnitudes)
+    cells = steps.take(_steps_of_cells(), axis=1).sum(axis=1)
 
-    spectrum: Array = rfft(folded, overwrite_x=True)
-    return spectrum[::stride]
+    # The square root keeps the signs of cells down to 96 dB below the largest.
+    sizes = np.sqrt(np.abs(cells))
+    largest = sizes.max(axis=1, keepdims=True)
+    sizes *= 127 / np.where(largest > 0, largest, 1)
+    rows = np.copysign(sizes, cells).round().astype(np.int8)
+
+    telling = _stand_for_clips(in_bands, spectra, clips) & rows.any(axis=1)
+    return [row.tobytes() if tells else b"" for row, tells in zip(rows, telling)]
 
 
-def _stands_for_clip(in_bands: Array, spectrum: Array, samples: Array, rate: int) -> bool:
+def _stand_for_clips(in_bands: Array, spectra: Array, clips: Sequence[Folded]) -> Array:
     """False for a tone that lies between the measured frequencies or outside the bands: only its edges show there."""
-    energy = float(samples @ samples) - float(spectrum[0].real) ** 2 / len(samples)  # without a constant offset
-    expected_power = energy * rate / (2 * _STEP_HERTZ)  # by Parseval's theorem
-    measured_power = _power(spectrum[1:])
-    return measured_power > _LEAST_MEASURED * expected_power and _power(in_bands) > _LEAST_IN_BANDS * measured_power
+    offset_energies = spectra[:, 0].real ** 2 / [clip.length for clip in clips]
+    energies = np.array([clip.energy for clip in clips]) - offset_energies
+    expected_powers = energies * clips[0].rate / (2 * _STEP_HERTZ)  # by Parseval's theorem
+    measured_powers = _powers(spectra[:, 1:])
+    measured = measured_powers > _LEAST_MEASURED * expected_powers
+    return measured & (_powers(in_bands) > _LEAST_IN_BANDS * measured_powers)
 
 
-def _power(spectrum: Array) -> float:
-    return float(np.vdot(spectrum, spectrum).real)
-
-
-def _fold(samples: Array, period: int) -> Array:
-    whole = len(samples) // period * period
-    folded: Array = samples[:whole].reshape(-1, period).sum(axis=0)
-    folded[: len(samples) - whole] += samples[whole:]
-    return folded
+def _powers(spectra: Array) -> Array:
+    return np.vecdot(spectra, spectra).real
 
 
 @functools.lru_cache(maxsize=16)

@@ -10,7 +10,7 @@ import soxr
 
 from ser_bench.audio import twins
 from ser_bench.audio.scan import Sound, scan
-from ser_bench.audio.signature import CELLS, ripples, signature
+from ser_bench.audio.signature import CELLS, fold, ripples, signatures
 from ser_bench.audio.twins import find_twins
 from ser_bench.corpora.clips import Clip
 from ser_bench.corpora.demo import Demo
@@ -35,6 +35,10 @@ def twins_of(folder, recordings):
         soundfile.write(path, np.clip(samples, -1, 1), rate, *subtype)
         clips.append(Clip(path.name, path, ""))
     return find_twins(scan(clips, Options.of({"cache": str(folder / "cache")}))).tolist()
+
+
+def signature(samples, rate):
+    return signatures([fold(samples, rate)])[0]
 
 
 def at_peak(samples, peak):
