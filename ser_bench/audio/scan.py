@@ -19,6 +19,7 @@ from ser_bench.options import Options
 from ser_bench.parallel import spread
 
 _BATCH = 64
+_SIGNED_AT_ONCE = 8  # larger arrays go back to the system when freed, and cost page faults each time
 
 
 @dataclass(frozen=True)
@@ -92,8 +93,12 @@ def _complete(store: Store, batch: _Batch) -> list[Sound]:
 
 
 def _describe_all(clips: Sequence[Clip]) -> list[Sound]:
-    sounds, folded = zip(*map(_describe, clips))
-    return [replace(sound, signature=signature) for sound, signature in zip(sounds, signatures(folded))]
+    described = []
+    for start in range(0, len(clips), _SIGNED_AT_ONCE):
+        sounds, folded = zip(*map(_describe, clips[start : start + _SIGNED_AT_ONCE]))
+        for sound, signature in zip(sounds, signatures(folded)):
+            described.append(replace(sound, signature=signature))
+    return described
 
 
 def _describe(clip: Clip) -> tuple[Sound, Folded | None]:
