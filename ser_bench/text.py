@@ -9,6 +9,8 @@ from ser_bench.errors import InputError
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-32")
 _WINDOWS = (*(f"cp{page}" for page in range(1250, 1259)), "cp874", "cp932", "gb18030", "cp949", "big5")
+# One accent fits several code pages equally. These words settle such a tie for the commonest, Windows-1252.
+_WESTERN_WORDS = b"de la que en"
 _ONLY_WORDS = bytes.maketrans(bytes(range(ord("!"), ord("@"))), b" " * 31)  # blanks digits and punctuation
 
 
@@ -37,8 +39,10 @@ def read_text(path: Path, most_bytes: int, encoding: str | None = None) -> str:
 
 def _telling_words(data: bytes) -> bytes:
     """Each word that is not ASCII, once. Among a table's paths and numbers, its few words would go unnoticed."""
+    if b"\0" in data:
+        return data  # UTF-16 cannot be cut at single bytes
     words: dict[bytes, None] = {}
     for line in io.BytesIO(data):
         if not line.isascii():
             words |= dict.fromkeys(line.translate(_ONLY_WORDS).split())
-    return b" ".join(word for word in words if not word.isascii())
+    return b" ".join([*(word for word in words if not word.isascii()), _WESTERN_WORDS])

@@ -64,7 +64,7 @@ def _with_pandas(table: Table, numeric: Sequence[int], textual: Sequence[int], d
     if len(frame) != len(lines):
         raise ValueError("a stray quote has joined rows")
     texts = {place: frame[place].fillna("").tolist() for place in textual}
-    return lines, frame[list(numeric)].to_numpy(np.float32), texts
+    return lines, np.ascontiguousarray(frame[list(numeric)], np.float32), texts
 
 
 def _cell_by_cell(table: Table, numeric: Sequence[int], textual: Sequence[int], marks: DecimalMarks) -> Columns:

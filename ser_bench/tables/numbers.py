@@ -6,13 +6,16 @@ from collections.abc import Sequence
 from ser_bench.errors import InputError
 from ser_bench.tables.read import Table
 
+_USUAL_SIGNS = str.maketrans(",\uff0e\u2212\uff0d", "..--")  # also the typeset minus, and full-width signs
 _THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*")
 
 
 def as_number(cell: str) -> float | None:
     """The cell's value under either decimal mark. None if it is no number."""
+    if "_" in cell:
+        return None  # Python would read 1_2 as 12
     try:
-        return None if "_" in cell else float(cell.replace(",", ".").replace("\u2212", "-"))  # Python reads 1_2 as 12
+        return float(cell.translate(_USUAL_SIGNS))
     except ValueError:
         return None
 

@@ -93,8 +93,7 @@ class Times:
         if found["start"] and found["end"]:
             return self._share_in_order(found["start"][0], found["end"][0]) > 0.5
         if found["start"] and found["duration"]:
-            lengths = self._first_times(found["duration"][0])
-            return 2 * sum(map(bool, lengths)) > len(lengths)
+            return not self._mostly_zero(found["duration"][0].place)
         return False
 
     def _by_name(self) -> dict[str, list[_Column]]:
@@ -116,7 +115,7 @@ class Times:
         """Stop at a pair of columns that behaves as a segment's edges, and tell of other columns of times."""
         header = self.table.header
         if self.columns["start"] and (self.columns["end"] or self.columns["duration"]):
-            unused = [name for p, name in enumerate(header) if p not in self.places and names_a_time(name)]
+            unused = [place for place, name in enumerate(header) if names_a_time(name)]
         else:
             for first, last in _edge_pairs(header):
                 if self._share_in_order(_Column(first, 1), _Column(last, 1)) == 1:
@@ -124,10 +123,11 @@ class Times:
                         f"{self.table.path}: are {header[first]} and {header[last]} a segment's times? If so, add "
                         f"`columns: {{start: {header[first]}, end: {header[last]}}}`. If not, add {NO_SEGMENTS}."
                     )
-            unused = [name for p, name in enumerate(header) if p not in self.places and _hints_at_time(name)]
-        if unused and len(header) <= _WIDEST_WITHOUT_FEATURES:
+            unused = [place for place, name in enumerate(header) if _hints_at_time(name)]
+        names = [header[place] for place in unused if place not in self.places and not self._mostly_zero(place)]
+        if names and len(header) <= _WIDEST_WITHOUT_FEATURES:
             self.notices.append(
-                f"{self.table.path.name}: no segment is cut by {', '.join(unused)}. "
+                f"{self.table.path.name}: no segment is cut by {', '.join(names)}. "
                 "To cut by a column, add `columns: {start: ..., end: ...}`."
             )
 
@@ -135,6 +135,11 @@ class Times:
         pairs = zip(self._first_times(first), self._first_times(last))
         ordered = [0 <= start < end for start, end in pairs if start is not None and end is not None]
         return sum(ordered) / max(len(ordered), 1)
+
+    def _mostly_zero(self, place: int) -> bool:
+        """As the counts of the word "stop" or "time" are."""
+        times = self._first_times(_Column(place, 1))
+        return 2 * times.count(0) > len(times)
 
     def _first_times(self, column: _Column) -> list[float | None]:
         rows = islice(self.table.rows(), _ROWS_LOOKED_AT)
