@@ -15,6 +15,11 @@ _Look = Literal["emotions", "partitions", "speakers", "numbers", "words", "singl
 Folders = Sequence[Sequence[str]]  # the folders above each clip, from the top
 
 _SPEAKER = re.compile(rf"({'|'.join(SPEAKER_WORDS)}|child|user)(id)?\d+[a-z]?|({'|'.join(SPEAKER_WORDS)})[a-z]")
+# Labels other than emotions that studies of speech often have.
+_STATES = {
+    "yes", "no", "true", "false", "high", "low", "medium", "depressed", "depression", "control", "controls", "healthy",
+    "patients", "pain", "lie", "truth", "deceptive", "sarcastic", "sober", "intoxicated", "cry", "laugh", "relaxed",
+}  # fmt: skip
 _FOLD = re.compile(r"(cv)?(fold|split)\d+")
 _GROUP = re.compile(r"(session|ses|day|take|part|batch|block|sentence)\d+[a-z]?")
 _NUMBERED = re.compile(r"[a-z]{0,3}\d+[a-z]?")
@@ -74,6 +79,8 @@ def _label_depth(folders: Folders, looks: list[_Look]) -> int | None:
     if "emotions" in looks:
         depth = looks.index("emotions")
         return None if "words" in looks[:depth] else depth  # anna/anger, or patients/anger?
+    if 2 * len(_STATES.intersection(map(key, _names(folders, top)))) >= len(_names(folders, top)):
+        return top
     # Labels recur in each speaker's folder. Folders that lie under one parent each only divide its clips.
     rivals = [depth for depth in lower if _recurs(folders, depth)]
     if looks[top] == "words":

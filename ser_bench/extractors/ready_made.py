@@ -29,8 +29,8 @@ def ready_made(
     store = Store(options.cache / "features" / fingerprint(ser_bench.__version__, table.key, described))
     marks = file_marks([table.settings["path"]])
     # The key is inside the table's one entry, so that an edited table leaves no earlier copies behind.
-    # Labels and speakers are part of it, as they decide which columns are features.
-    key = fingerprint(marks, [(clip.file, clip.label, clip.speaker) for clip in clips]).encode()
+    # What describes the clips is part of it, as that decides which columns are features.
+    key = fingerprint(marks, [(clip.file, clip.label, clip.speaker, clip.gender, clip.fold) for clip in clips]).encode()
     if marks and (entry := store.get("table") or b"").startswith(key):
         heading, _, values = entry[len(key) :].partition(b"\n")
         names, notices = json.loads(heading)

@@ -3,6 +3,7 @@
 A code for the label gives a perfect score on noise. Ratings, ages and row numbers flatter it less plainly.
 """
 
+import math
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -40,6 +41,7 @@ _SCALE_STEPS = 11
 _VECTOR = 16  # this many columns such as emotion_0, emotion_1... are an embedding
 _VOCABULARY = 20  # this many sparse columns are the counts of words, whatever the words are
 _LEAST_EVIDENCE = 5  # clips that a guess without the column would get wrong
+_LEAST_WAYS = 100_000
 _STRAYS = 0.1  # the share of those clips that may disagree, as a code made before some labels were corrected does
 
 
@@ -48,6 +50,8 @@ def describing_columns(values: Array, names: Sequence[str], clips: Sequence[Clip
     groups = {
         "label": _codes([clip.label for clip in clips]),
         "speaker": _codes([clip.speaker for clip in clips]),
+        "gender": _codes([clip.gender for clip in clips]),
+        "partition": _codes([clip.fold for clip in clips]),
     }
     labels = {key(clip.label) for clip in clips if key(clip.label).isalpha()}
     sparse = ((values == 0).mean(axis=0) > 0.5) & ~(values < 0).any(axis=0) if len(values) else np.zeros(len(names))
@@ -143,10 +147,12 @@ def _determines(cause: Array, effect: Array, strays: float) -> bool:
     pairs, counts = np.unique(cause * width + effect, return_counts=True)
     commonest = np.zeros(cause.max() + 1, int)
     np.maximum.at(commonest, pairs // width, counts)
-    judged = len(cause) - np.count_nonzero(commonest)
+    judged = len(cause) - int(np.count_nonzero(commonest))
     blind_errors = (1 - np.bincount(effect).max() / len(effect)) * judged
     errors = len(cause) - commonest.sum()
-    return bool(blind_errors >= _LEAST_EVIDENCE and errors <= strays * blind_errors)
+    # A rare class has few clips to get wrong, but there are many ways to pick them.
+    beyond_chance = blind_errors >= _LEAST_EVIDENCE or math.comb(judged, round(blind_errors)) >= _LEAST_WAYS
+    return bool(beyond_chance and errors <= strays * blind_errors)
 
 
 def _codes(values: Sequence[str]) -> Array:

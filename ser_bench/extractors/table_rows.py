@@ -151,7 +151,9 @@ class Matcher:
     def _explain_absence(self, clip: str) -> None:
         file, span = split_segment(clip)
         for recording in self._recordings(file):
-            row = self.rows[recording][0]
+            row, *others = self.rows[recording]
+            if others and self.table.instants is not None and not self.pooling:
+                raise InputError(f"{self._where(row)}: {file} has several frames. Add {POOL} to the extractor.")
             raise InputError(
                 f"{self._where(row)} is about {segment_name(file, *self.table.spans[row])}, and the clip is "
                 f"{segment_name(file, *span)}. Give both tables the same start and end, or add {NO_SEGMENTS} to the "

@@ -30,8 +30,9 @@ _RECORDINGS = ("audio", "wav", "wave", "sound", "recording", "clip")
 # Each role's keys, the likeliest first. The first is the role's own name.
 ROLES = {
     "file": (
-        *("file", "filename", "path", "filepath", "name", "files", "fname"),  # openSMILE's files say `name`
-        *_joined(_RECORDINGS, ("file", "filename", "path", "filepath", "name", "")),
+        *("file", "filename", "path", "filepath", "fname"),
+        *_joined(_RECORDINGS, ("file", "filename", "path", "filepath", "name")),
+        *("wav", "audio", "name", "files", "recording", "clip"),  # openSMILE's files say `name`
     ),
     "label": (
         *("label", "emotion", "class", "labels", "emotions"),

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
@@ -47,7 +48,7 @@ class Table:
     def columns(self, keys: Sequence[str]) -> list[int]:
         """The places of the columns that have one of these keys, in the keys' order."""
         ranks = {wanted: rank for rank, wanted in enumerate(dict.fromkeys(keys))}
-        found = {place: ranks[own] for place, own in enumerate(map(key, self.header)) if own in ranks}
+        found = {place: ranks[own] for place, own in enumerate(self._keys) if own in ranks}
         names = [self.header[place].casefold() for place in found]
         if repeated := [name for name in names if names.count(name) > 1]:
             raise InputError(f'{self.path} has two columns named "{repeated[0]}". Rename one.')
@@ -61,6 +62,10 @@ class Table:
         if len(places) != 1:
             raise InputError(f'{self.path} has no column "{name}". {suggest(name, self.header)}')
         return places[0]
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [key(name) for name in self.header]
 
     def _cells(self, line: int, text: str) -> list[str]:
         cells, width = _split(self.path, line, text, self.separator), len(self.header)

@@ -37,6 +37,7 @@ def read(**settings):
         ([["cat", "dog"]], 0, None),
         ([EMOTIONS, ["ann", "bob"]], 0, None),
         ([["cat", "dog"], ["01", "02"]], 0, None),
+        ([["depressed", "control"], ["ann", "bob"]], 0, None),
         ([["c1", "c2"], ["wav"]], 0, None),
         ([["positive", "negative"], EMOTIONS], 0, None),
         ([["03", "08"], EMOTIONS], 1, None),

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import ser_bench
-from helpers import SMALL, write_table
+from helpers import SMALL, stored_predictions, write_table
 from notices import Notices
 from ser_bench import InputError
 
@@ -94,6 +94,13 @@ def test_real_features_raise_no_alarm(here, kind):
     np.testing.assert_array_equal(features, table.iloc[:, 3:].astype("f4"))
 
 
+def test_a_rare_classes_indicator_and_a_partitions_code_are_no_features(here):
+    table = clips_table().assign(split=random().choice(["train", "test"], N))
+    table.loc[[3, 50, 90], "label"] = "boredom"
+    table.assign(q=(table.label == "boredom") * 1, r=(table.split == "test") * 1).to_csv("f.csv", index=False)
+    assert "q (follows from the label); r (follows from the partition)" in extracted()[1]
+
+
 def test_the_cache_keeps_the_notice_and_sees_other_labels(here, monkeypatch):
     monkeypatch.setattr("ser_bench.cache._SETTLED_SECONDS", -1)
     table = clips_table()
@@ -150,6 +157,26 @@ def test_every_frame_is_used_or_it_stops(here, position):
     grouped = frames.groupby("file")[["pitch", "energy"]]
     assert list(features) == ["mean(pitch)", "mean(energy)", "std(pitch)", "std(energy)"]
     np.testing.assert_allclose(features, np.hstack([grouped.mean(), grouped.std(ddof=0)]), atol=1e-6)
+
+
+def test_segments_get_the_frames_within_them(here):
+    write_table([["a.wav", "anger", 0, 2], ["a.wav", "fear", 2, 5]], header=["file", "label", "start", "end"])
+    for header, times in ((["start", "end"], lambda t: [t, t + 1]), (["frameTime"], lambda t: [t])):
+        write_table([["a.wav", t * t, *times(t)] for t in range(6)], "f.csv", ["file", "power", *header])
+        with pytest.raises(InputError, match="pool"):
+            extracted("labels.csv")
+        assert extracted("labels.csv", pool=["min", "max"])[0].to_numpy().tolist() == [[0, 1], [4, 16]]
+
+
+def test_one_table_of_frames_and_labels_reruns_from_its_stored_recipe(here):
+    frames = frames_table().merge(clips_table().iloc[:, :3])
+    step = frames.pop("step")
+    frames.assign(start=step, end=step + 1).to_csv("f.csv", index=False)
+    recipe = recipe_for(pool="mean")
+    recipe["dataset"]["columns"] = {"start": None, "end": None}
+    run = ser_bench.run(recipe)
+    assert run.metrics["n_clips"] == N
+    assert stored_predictions(ser_bench.run(run.folder / "recipe.yaml", out="again")) == stored_predictions(run)
 
 
 def test_a_model_pools_new_frames_as_it_did_in_training(here):
