@@ -61,6 +61,8 @@ class LabelTable(Dataset):
         columns = {}
         for role, places in candidates.items():
             found = {table.header[place]: self._values(table, role, place, rows) for place in places}
+            if role not in named:
+                found = {name: cells for name, cells in found.items() if not _counts_a_word(name, cells)}
             columns[role] = self._chosen(role, found, options.progress) if found else [""] * len(rows)
         clips = {}
         listing = functools.cache(_listing)
@@ -101,8 +103,6 @@ class LabelTable(Dataset):
         if role == "fold":  # `set` and `subset` are also used for other things
             found = {name: cells for name, cells in found.items() if _may_be_partition(name, cells)} or found
         first, *others = found
-        # Mostly zeros under `person` or `subject` are a word's counts, in a table that also holds features.
-        others = [name for name in others if 4 * found[name].count("0") < 3 * len(found[name])]
         rivals = [name for name in others if not _same_groups(found[first], found[name])]
         if rivals and role != "file":
             mend = f"`columns: {{{role}: {rivals[0]}}}`"
@@ -180,6 +180,12 @@ def _candidates(table: Table, named: dict[str, str | None]) -> dict[str, list[in
             free = [place for place in usual if place not in chosen.values() or key(table.header[place]) == role]
             candidates[role] = free or (usual if role in ("file", "label") else [])
     return candidates
+
+
+def _counts_a_word(name: str, cells: list[str]) -> bool:
+    """A table that also holds a bag of words has columns such as `person` and `set`, which are mostly zeros."""
+    everyday = key(name) in ("person", "persons", "subject", "subjects", "patient", "patients", "set")
+    return everyday and 2 * sum(cell in ("0", "0.0") for cell in cells) > len(cells)
 
 
 def _may_be_partition(name: str, cells: Sequence[str]) -> bool:
