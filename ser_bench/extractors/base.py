@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ser_bench.arrays import Array
 
@@ -30,3 +30,7 @@ class Extractor:
     def weights_revision(self) -> str:
         """What identifies the pretrained weights, if there are any."""
         return ""
+
+    def settled(self) -> dict[str, Any]:
+        """The values of settings that were left to be looked up. They go into the cache key, and into a model."""
+        return {}

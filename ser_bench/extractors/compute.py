@@ -12,12 +12,13 @@ import numpy as np
 
 from ser_bench.arrays import Array
 from ser_bench.audio.decode import BadClipError, decode
+from ser_bench.audio.digest import digest_of
 from ser_bench.audio.prepare import fix_length, prepare, resample
 from ser_bench.audio.scan import Sound
 from ser_bench.cache import Store, fingerprint
 from ser_bench.corpora.clips import Clip
 from ser_bench.errors import InputError, SerbenchError
-from ser_bench.extractors.base import Extract
+from ser_bench.extractors.base import Extract, Extractor
 from ser_bench.options import Options
 from ser_bench.parallel import spread
 from ser_bench.recipe.model import Audio, Spec, active
@@ -32,6 +33,7 @@ class _Job:
     """One extractor, on the originals or on one of the augmented copies."""
 
     extractor: Spec
+    weights: str
     audio: Audio
     copy: int
     augmentations: tuple[Spec, ...]
@@ -48,7 +50,11 @@ def compute(
 ) -> tuple[Array, list[str]]:
     """Values by copy, clip and feature (copy 0 is the originals), and the features' names."""
     built = extractor.build()
-    identity = code_identity(extractor), weights_revision(built), installed("soxr"), _AUDIO_PATH_VERSION
+    weights, looked_up = weights_revision(built), settled(built)
+    identity = [code_identity(extractor), weights, installed("soxr"), _AUDIO_PATH_VERSION]
+    if looked_up:  # here and once, so that every worker follows the same answer
+        identity.append(looked_up)
+        extractor = replace(extractor, settings=extractor.settings | looked_up)
     # Asking for the rate that the clips already have changes nothing, so it shares their entries.
     audio = replace(audio, rate=None) if {sound.rate for sound in sounds} == {audio.rate} else audio
     distinct = {sound.digest: clip for clip, sound in zip(clips, sounds)}
@@ -56,18 +62,22 @@ def compute(
     for copy, augmentations in enumerate([(), *augment]):
         key = fingerprint(identity, active(audio), copy, [code_identity(step) for step in augmentations])
         stores.append(Store(options.cache / "features" / key))
-        rows = _rows(_Job(extractor, audio, copy, augmentations, stores[-1]), distinct, options)
+        rows = _rows(_Job(extractor, weights, audio, copy, augmentations, stores[-1]), distinct, options)
         blocks += [rows[sound.digest] for sound in sounds]
     if len(widths := {len(row) for row in blocks}) > 1:
         raise InputError(
             f"{extractor.name} gave from {min(widths)} to {max(widths)} values. It must give a fixed number."
         )
     values = np.stack(blocks).reshape(len(stores), len(clips), -1)
-    return values, _names(built, stores[0], values.shape[2])
+    return values, _names(extractor, stores[0], values.shape[2])
 
 
 def weights_revision(extractor: Any) -> str:
     return getattr(extractor, "weights_revision", str)()
+
+
+def settled(extractor: Any) -> dict[str, Any]:
+    return extractor.settled() if isinstance(extractor, Extractor) else {}
 
 
 def _rows(job: _Job, clips: dict[str, Clip], options: Options) -> dict[str, Array]:
@@ -104,6 +114,8 @@ def _row(job: _Job, extractor: Any, extract: Extract, clip: Clip, digest: str) -
         raise
     except Exception as error:
         raise SerbenchError(f"{job.extractor.name} failed on {clip.path}: {error!r}") from error
+    if weights_revision(extractor) != job.weights:
+        raise InputError(f"The weights of {job.extractor.name} changed during the run. Run again.")
     if np.isfinite(row).all():  # a failure may have a passing cause
         job.store.put(digest, row.tobytes())
     return row
@@ -119,7 +131,10 @@ def _batches(clips: list[tuple[str, Clip]], jobs: int) -> Iterator[list[tuple[st
 
 
 def _samples(job: _Job, clip: Clip, digest: str) -> tuple[Array, int]:
-    samples, rate = prepare(*decode(clip.path, clip.start, clip.end), job.audio)
+    samples, rate = decode(clip.path, clip.start, clip.end)
+    if digest_of(samples, rate) != digest:  # its features would be stored under the digest of what it held before
+        raise BadClipError("changed during the run. Run again")
+    samples, rate = prepare(samples, rate, job.audio)
     for place, step in enumerate(job.augmentations):
         # Seeded by content, so a copy is the same whichever clips are extracted beside it.
         random = np.random.default_rng([step.settings.get("seed", 0), job.copy, place, int(digest, 16)])
@@ -127,12 +142,13 @@ def _samples(job: _Job, clip: Clip, digest: str) -> tuple[Array, int]:
     return (fix_length(samples, rate, job.audio.length) if job.augmentations else samples), rate
 
 
-def _names(extractor: Any, store: Store, count: int) -> list[str]:
-    """Cached too, as asking for them can load a library or a model."""
-    if entry := store.get("names"):
+def _names(spec: Spec, store: Store, count: int) -> list[str]:
+    """Cached too, as asking for them can load a library or a model. A user's class is always asked."""
+    if not is_own(spec.name) and (entry := store.get("names")):
         return json.loads(entry)
+    extractor = spec.build()
     own = type(extractor).__name__
-    names = list(extractor.names()) if hasattr(extractor, "names") else [f"{own}_{i}" for i in range(count)]
+    names = list(map(str, extractor.names())) if hasattr(extractor, "names") else [f"{own}_{i}" for i in range(count)]
     if len(names) != count:
         raise InputError(f"{own} gives {count} values but {len(names)} names.")
     store.put("names", json.dumps(names).encode())

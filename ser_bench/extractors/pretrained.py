@@ -1,17 +1,15 @@
-"""What the extractors with pretrained weights share: finding the weights, and choosing a device."""
+"""What the extractors with pretrained weights share: their settings, and one network in a process."""
 
 import functools
-import hashlib
 import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
-from ser_bench.errors import InputError
 from ser_bench.extractors.base import Extractor
+from ser_bench.extractors.weights import folder_digest, weights_folder
 from ser_bench.settings import component, setting
 
-_WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
 _loading = threading.Lock()
 
 
@@ -26,10 +24,10 @@ class Pretrained(Extractor):
 
     def weights_revision(self) -> str:
         folder = weights_folder(self.model, self.revision)
-        if not Path(self.model).is_dir():
-            return folder.name  # the commit
-        files = sorted(p for p in folder.iterdir() if p.suffix in (".safetensors", ".bin", ".json"))
-        return _digest(tuple((path, path.stat().st_mtime_ns) for path in files))
+        return folder_digest(folder) if Path(self.model).is_dir() else folder.name  # on the hub, the commit
+
+    def settled(self) -> dict[str, Any]:
+        return {} if Path(self.model).is_dir() else {"revision": self.weights_revision()}
 
     def network(self, build: Callable[..., Any], *arguments: Any) -> Any:
         """`build(folder, device, *arguments)`, made once in a process and shared by its threads."""
@@ -42,36 +40,3 @@ class Pretrained(Extractor):
 @functools.lru_cache(maxsize=2)
 def _built(build: Callable[..., Any], stamp: str, *arguments: Any) -> Any:
     return build(*arguments)
-
-
-@functools.cache
-def _digest(files: tuple[tuple[Path, int], ...]) -> str:
-    digest = hashlib.sha256()
-    for path, _ in files:
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:40]
-
-
-@functools.cache
-def weights_folder(model: str, revision: str | None) -> Path:
-    if Path(model).is_dir():
-        return Path(model)
-    import huggingface_hub as hub
-
-    try:
-        for name in _WEIGHTS[::2]:  # a downloaded model needs no network
-            found = (hub.try_to_load_from_cache(model, file, revision=revision) for file in (name, "config.json"))
-            weights, config = found
-            if isinstance(weights, str) and isinstance(config, str):
-                return Path(weights).parent
-        for patterns in (["*.json", "model*.safetensors"], [_WEIGHTS[2]]):
-            folder = Path(hub.snapshot_download(model, revision=revision, allow_patterns=patterns))
-            if any((folder / name).exists() for name in _WEIGHTS):
-                return folder
-    except Exception as error:  # the hub's errors have no common base
-        raise InputError(
-            f'Cannot get the model "{model}" from Hugging Face ({type(error).__name__}). '
-            "Check its name, or set `model` to a folder that holds it."
-        ) from error
-    raise InputError(f'"{model}" on Hugging Face has no PyTorch weights.')

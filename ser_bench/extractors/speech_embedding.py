@@ -1,14 +1,14 @@
 """Pooled hidden states of pretrained speech encoders."""
 
-import json
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from ser_bench.arrays import Array
 from ser_bench.errors import InputError
-from ser_bench.extractors.pretrained import Pretrained, weights_folder
+from ser_bench.extractors.pretrained import Pretrained
+from ser_bench.extractors.weights import description, weights_folder
 from ser_bench.settings import component, setting
 
 FAMILIES = ("whisper", "wav2vec2", "hubert", "wavlm")
@@ -27,6 +27,9 @@ class SpeechEmbedding(Pretrained):
         "all", "0 is the input to the first block, and -1 the last block's output. Later blocks are not run."
     )
     pooling: Literal["mean", "mean_sd", "mean_sd_max"] = setting("mean_sd", "The statistics over time.")
+    normalize: Literal["auto", "always", "never"] = setting(
+        "auto", "Bring each clip to mean 0 and variance 1 first. `auto` follows the model's own `do_normalize`."
+    )
 
     min_seconds = 0.05
     version = 2
@@ -39,19 +42,48 @@ class SpeechEmbedding(Pretrained):
     def extract(self, samples: Array, rate: int) -> Array:
         from ser_bench.networks.speech import SpeechEncoder
 
-        encoder = self.network(SpeechEncoder, self._shape()[0])
+        encoder = self.network(SpeechEncoder, self._shape()[0], self._normalizes())
         windows = np.array_split(samples, -(-len(samples) // _WINDOW))
         counts, means, variances, peaks = map(np.array, zip(*map(encoder, windows)))
         mean = np.average(means, axis=0, weights=counts)
         sd = np.sqrt(np.average(variances + (means - mean) ** 2, axis=0, weights=counts))
         return np.hstack([mean, sd, peaks.max(axis=0)][: self.pooling.count("_") + 1]).ravel()
 
-    def _shape(self) -> tuple[tuple[int, ...], int]:
-        """The wanted layers, and their width."""
-        path = weights_folder(self.model, self.revision) / "config.json"
-        config = json.loads(path.read_bytes()) if path.is_file() else {}
+    def settled(self) -> dict[str, Any]:
+        return super().settled() | {"normalize": "always" if self._normalizes() else "never"}
+
+    def _normalizes(self) -> bool:
+        if self.normalize != "auto":
+            return self.normalize == "always"
+        if self._config()["model_type"] == "whisper":
+            return False
+        try:
+            return bool(self._audio_settings().get("do_normalize", True))
+        except ConnectionError as error:
+            raise InputError(
+                f"Whether {self.model} takes normalised audio is said in its {error}, which is not downloaded, and "
+                "Hugging Face does not answer. Run once online, or add `normalize: always` or `never` to the extractor."
+            ) from error
+
+    def _audio_settings(self) -> dict[str, Any]:
+        """transformers saves them inside a processor's file, which comes first, or in a file of their own."""
+        folder = weights_folder(self.model, self.revision)
+        alone, in_processor = "preprocessor_config.json", "processor_config.json"
+        if (folder / in_processor).exists() or not (folder / alone).exists():
+            processor = description(self.model, self.revision, in_processor)
+            if nested := processor.get("feature_extractor") or processor.get("audio_processor"):
+                return nested
+        return description(self.model, self.revision, alone)
+
+    def _config(self) -> dict[str, Any]:
+        config = description(self.model, self.revision, "config.json")
         if config.get("model_type") not in FAMILIES:
             raise InputError(f"{self.model} has no config.json of a {', '.join(FAMILIES)} model.")
+        return config
+
+    def _shape(self) -> tuple[tuple[int, ...], int]:
+        """The wanted layers, and their width."""
+        config = self._config()
         count = 1 + (config.get("encoder_layers") or config["num_hidden_layers"])
         wanted = range(count) if self.layers == "all" else self.layers
         if not all(-count <= layer < count for layer in wanted):

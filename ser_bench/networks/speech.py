@@ -6,22 +6,20 @@ from pathlib import Path
 
 import numpy as np
 import torch
-import transformers
 from torch.nn import functional
 
 from ser_bench.arrays import Array
 from ser_bench.extractors.spectra import decibels, magnitudes, mel_filters
+from ser_bench.networks.checkpoint import load_encoder
 from ser_bench.networks.device import device_named
 
 
 class SpeechEncoder:
-    def __init__(self, folder: Path, device: str, layers: tuple[int, ...]) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        self.device, self.layers = device_named(device), layers
-        model = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32, trust_remote_code=False).eval()
-        self.whisper = model.config.model_type == "whisper"
+    def __init__(self, folder: Path, device: str, layers: tuple[int, ...], normalize: bool) -> None:
+        self.device, self.layers, self.normalize = device_named(device), layers, normalize
         blocks = max(*layers, 1)  # transformers records layer 0 as the first block's input
+        model = load_encoder(folder, blocks)
+        self.whisper = model.config.model_type == "whisper"
         if blocks < len(model.encoder.layers) and getattr(model.config, "do_stable_layer_norm", False):
             # It belongs after the true last block, and some versions apply it to whichever state is last.
             model.encoder.layer_norm = torch.nn.Identity()
@@ -31,11 +29,11 @@ class SpeechEncoder:
             for module in self.model.modules():
                 if isinstance(module, torch.nn.Linear):
                     module.forward = partial(_linear, module.weight.detach().to_mkldnn(), module.bias)
-        described = not self.whisper and (folder / "preprocessor_config.json").exists()
-        self.normalize = not described or transformers.Wav2Vec2FeatureExtractor.from_pretrained(folder).do_normalize
 
     def __call__(self, samples: Array) -> tuple[int, Array, Array, Array]:
         """The number of frames, and each wanted layer's mean, variance and maximum over them."""
+        if self.normalize:
+            samples = (samples - samples.mean()) / np.sqrt(samples.var() + 1e-7)
         with torch.inference_mode():
             states = self._whisper_states(samples) if self.whisper else self._wav2vec2_states(samples)
             wanted = torch.cat([state for layer, state in enumerate(states) if layer in self.layers])
@@ -59,8 +57,6 @@ class SpeechEncoder:
             yield state
 
     def _wav2vec2_states(self, samples: Array) -> Iterator[torch.Tensor]:
-        if self.normalize:
-            samples = (samples - samples.mean()) / np.sqrt(samples.var() + 1e-7)
         output = self.model(torch.tensor(samples, device=self.device)[None], output_hidden_states=True)
         yield from output.hidden_states
 

@@ -82,3 +82,15 @@ def test_clearing_removes_only_what_serbench_wrote(calls):
     Path("cache/features/mine/notes.txt").write_text("keep")
     assert invoke("cache", "clear").exit_code == 0
     assert [path.name for path in Path("cache").rglob("*") if path.is_file()] == ["notes.txt"]
+
+
+def test_a_recording_that_changes_after_the_scan_is_not_cached_as_the_old_one(recordings, calls, monkeypatch):
+    recipe, file = write_table(recordings), Path(recordings[0][0])
+    original, load_libraries = file.read_bytes(), compute.load_libraries
+    expected = ser_bench.extract(recipe, "expected.csv", cache="other").read_text()
+    with monkeypatch.context() as patch:
+        patch.setattr(compute, "load_libraries", lambda cls: (tone(file), load_libraries(cls)))
+        with pytest.raises(ser_bench.InputError, match="changed during the run"):
+            ser_bench.extract(recipe, "out.csv")
+    file.write_bytes(original)
+    assert ser_bench.extract(recipe, "out.csv").read_text() == expected

@@ -4,9 +4,9 @@ import pytest
 from helpers import deep
 from ser_bench import InputError
 from ser_bench.audio.decode import decode
-from ser_bench.extractors.pretrained import weights_folder
 from ser_bench.extractors.speech_embedding import SpeechEmbedding
 from ser_bench.extractors.vgg16 import Vgg16, picture
+from ser_bench.extractors.weights import weights_folder
 
 pytestmark = deep
 TINY = "openai/whisper-tiny"
@@ -40,7 +40,7 @@ def test_long_clips_are_pooled_over_windows(small_clips):
 def test_later_layers_are_not_loaded():
     from ser_bench.networks.speech import SpeechEncoder
 
-    assert len(SpeechEncoder(weights_folder(TINY, None), "cpu", (0, 1)).model.layers) == 1
+    assert len(SpeechEncoder(weights_folder(TINY, None), "cpu", (0, 1), False).model.layers) == 1
     with pytest.raises(InputError, match="has layers 0 to 4"):
         SpeechEmbedding(model=TINY, layers=[5]).names()
 
