@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from ser_bench.errors import InputError, choose
-from ser_bench.recipe.model import Spec
 from ser_bench.recipe.nodes import Node
-from ser_bench.recipe.registry import canonical, require_libraries, resolve
+from ser_bench.recipe.registry import canonical, is_own, require_libraries, resolve, resolve_own
+from ser_bench.recipe.spec import Spec
+from ser_bench.recipe.user_code import earlier_folder
 from ser_bench.settings import REQUIRED, Setting, settings_of
 
 T = TypeVar("T")
@@ -64,7 +65,8 @@ def spec(kind: str, node: Node, slot: str, folder: Path) -> Spec:
         raise node.error(f"{slot}: write the {kind} as a name, or as {{name: ..., setting: value}}.")
     with blame(named, slot):
         name = canonical(kind, named.value)
-        cls = resolve(kind, name, folder)
+        code_folder = _code_folder(name, folder.absolute())
+        cls, source = resolve_own(kind, name, code_folder) if is_own(name) else (resolve(kind, name), None)
         require_libraries(name, cls)
     branches: tuple[tuple[Spec, ...], ...] = ()
     if name == "union":
@@ -76,7 +78,7 @@ def spec(kind: str, node: Node, slot: str, folder: Path) -> Spec:
     declared = settings_of(cls) or cls.__module__.startswith("ser_bench.")
     given = replace(node, value=entries)
     values = _settings(cls, given, slot, name, folder) if declared else _free_settings(cls, given, slot, name)
-    made = Spec(kind, name, values, branches)
+    made = Spec(kind, name, values, branches, code_folder, source)
     try:
         built = made.build()
         if not declared and hasattr(built, "_parameter_constraints"):
@@ -89,6 +91,12 @@ def spec(kind: str, node: Node, slot: str, folder: Path) -> Spec:
 def chain(kind: str, node: Node | None, slot: str, folder: Path) -> tuple[Spec, ...]:
     listed = node is not None and isinstance(node.value, list)
     return tuple(spec(kind, item, f"{slot}[{i}]" if listed else slot, folder) for i, item in enumerate(as_list(node)))
+
+
+def _code_folder(name: str, folder: Path) -> Path:
+    """A stored recipe, or one given as a dict, has no code beside it. It may use that of a recipe read before."""
+    has_no_folder = folder == Path.cwd() or (folder / "provenance.json").exists()
+    return earlier_folder(name.rpartition(".")[0], folder) if is_own(name) and has_no_folder else folder
 
 
 def _settings(cls: type, node: Node, slot: str, owner: str, folder: Path) -> dict[str, Any]:
@@ -129,8 +137,8 @@ def _convert(setting: Setting, value: Any, folder: Path) -> Any:
             value = value.replace("\\", "/")
         elif list[str] in options:
             value = [value]
-        elif setting.name == "model" and (folder / value).is_dir():
-            value = os.path.abspath(folder / value)
+        elif setting.name == "model" and (local := folder / os.path.expanduser(value)).is_dir():
+            value = os.path.abspath(local)
     value = setting.convert(value)
     return Path(os.path.abspath(folder / value.expanduser())) if isinstance(value, Path) else value
 

@@ -1,13 +1,12 @@
 """Every component's name. A module is imported only when a recipe uses it."""
 
 import inspect
-import os
-import sys
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
 from ser_bench.errors import InputError, choose
+from ser_bench.recipe.user_code import import_current
 
 REGISTRY = {
     "dataset": {
@@ -91,22 +90,30 @@ def canonical(kind: str, name: str) -> str:
     return name if is_own(name) else choose(name, REGISTRY[kind], f"there is no {kind}")
 
 
-def resolve(kind: str, name: str, beside: Path | None = None) -> type:
-    """The class behind a name. Users' modules are also looked for `beside` the recipe and in the current folder."""
-    if not is_own(name):
-        module, _, attribute = REGISTRY[kind][name].rpartition(".")
-        return getattr(import_module(f"ser_bench.{module}"), attribute)
-    sys.path += [folder for folder in {str(beside or os.getcwd()): 0, os.getcwd(): 0} if folder not in sys.path]
-    module, _, attribute = name.rpartition(".")
+def resolve(kind: str, name: str) -> type:
+    """The class behind a built-in name."""
+    module, _, attribute = REGISTRY[kind][name].rpartition(".")
+    return getattr(import_module(f"ser_bench.{module}"), attribute)
+
+
+def resolve_own(kind: str, name: str, folder: Path, expected: str | None = None) -> tuple[type, str | None]:
+    """The user's class behind an import path, for a recipe in `folder`, and the digest of its source."""
+    module_name, _, attribute = name.rpartition(".")
     try:
-        cls = getattr(import_module(module), attribute)
+        module, source = import_current(module_name, folder, expected)
+        cls = getattr(module, attribute)
     except (ImportError, AttributeError, SyntaxError) as error:
         raise InputError(
             f"cannot import {name}: {error}. Install its package, or put its file in the current folder."
         ) from error
     if not inspect.isclass(cls) or not all(hasattr(cls, method) for method in _METHODS[kind]):
         raise InputError(f"{name} is no {kind}: that is a class with {' and '.join(_METHODS[kind])}.")
-    return cls
+    if expected and source and source != expected:
+        raise InputError(
+            f"{module.__file__} is not the code of {name} that the recipe was read with. "
+            "It was edited during the run, or a worker has another copy. Run again, with one copy everywhere."
+        )
+    return cls, source
 
 
 def require_libraries(name: str, cls: type) -> None:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ser_bench.recipe.registry import is_own, resolve
+from ser_bench.recipe.registry import is_own, resolve, resolve_own
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,9 +17,14 @@ class Spec:
     name: str
     settings: dict[str, Any] = field(default_factory=dict)
     branches: tuple[tuple["Spec", ...], ...] = ()  # of a union
+    # For a user's class, so that any process finds the same code behind its name:
+    folder: Path = Path()  # the recipe's
+    source: str | None = None  # the digest of its files
 
     @property
     def cls(self) -> type:
+        if is_own(self.name):
+            return resolve_own(self.kind, self.name, self.folder.absolute(), self.source)[0]
         return resolve(self.kind, self.name)
 
     @property
