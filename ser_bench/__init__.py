@@ -15,8 +15,8 @@ _FUNCTIONS = {
     "compare": "experiments.compare",
     "verify": "experiments.verify",
     "extract": "experiments.extract",
-    "train": "experiments.models",
-    "predict": "experiments.models",
+    "train": "experiments.train",
+    "predict": "experiments.predict",
     "open_run": "results.stored",
 }
 __all__ = ["InputError", "SerbenchError", *_FUNCTIONS]

@@ -33,15 +33,6 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _fit(self, X: Array, y: Array) -> None:
         raise NotImplementedError
 
-    def _keep(self, fitted: Any) -> None:
-        """Take what predicting needs from a fitted scikit-learn model. Plain arrays outlive its versions."""
-        self.model_ = fitted
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if "model_" in state:  # models of format 1 kept all of it
-            self._keep(self.__dict__.pop("model_"))
-
 
 class Probabilistic(Classifier):
     """Predicts the most probable class. Subclasses write `_probabilities`."""

@@ -7,7 +7,6 @@ from scipy.special import expit, softmax
 
 from ser_bench.arrays import Array
 from ser_bench.classifiers.base import Probabilistic, Weighted
-from ser_bench.classifiers.ridge import Ridge  # noqa: F401  (models of format 1 look for it here)
 from ser_bench.settings import component, setting
 
 _ACTIVATIONS: dict[str, Any] = {"relu": lambda values: np.maximum(values, 0), "sigmoid": expit, "tanh": np.tanh}
@@ -32,9 +31,6 @@ class Knn(Probabilistic):
 
     def _fit(self, X: Array, y: Array) -> None:
         self.rows_, self.labels_ = X, y
-
-    def _keep(self, fitted: Any) -> None:
-        self._fit(fitted._fit_X, fitted._y)
 
     def _probabilities(self, X: Array) -> Array:
         from sklearn.neighbors import KNeighborsClassifier

@@ -40,9 +40,6 @@ class Ridge(Weighted, Classifier):
         self.intercept_ = offsets - self.coef_ @ mean
         return self
 
-    def _keep(self, fitted: Any) -> None:
-        self.coef_, self.intercept_ = np.atleast_2d(fitted.coef_), fitted.intercept_
-
     def decision_function(self, X: Any) -> Array:
         scores = new_rows(self, X) @ self.coef_.T + self.intercept_
         return scores[:, 0] if len(self.classes_) == 2 else scores

@@ -44,13 +44,31 @@ def predict(
     trust: Annotated[
         list[str] | None, typer.Option(metavar="CLASS", help="A class of yours that the model may use.")
     ] = None,
+    reference: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="AUDIO", help="Other recordings of the speaker, for speaker_center. Repeatable."),
+    ] = None,
+    weights: Annotated[
+        list[Path] | None, typer.Option(metavar="FOLDER", help="Where the model's local encoder is now. Repeatable.")
+    ] = None,
+    on_bad_clip: Annotated[
+        str, typer.Option(metavar="stop|skip", help="`skip` gives a bad file a reason, and labels the others.")
+    ] = "stop",
+    any_sound: Annotated[bool, typer.Option("--any-sound", help="Also label what does not seem to be speech.")] = False,
 ) -> None:
     """Label new audio. Prints CSV, with a score for each label."""
+    from ser_bench.experiments.predict import label, open_for_prediction
+    from ser_bench.options import Options
     from ser_bench.tables.write import csv_text
 
-    results = ser_bench.predict(model, audio, trust or (), **shared.where)
-    header = ["file", "predicted", *(f"score_{name}" for name in results[0]["scores"])]
-    rows = ([row["file"], row["predicted"], *(round(score, 6) for score in row["scores"].values())] for row in results)
+    options = Options.of(shared.where)  # type: ignore[arg-type]
+    stored = open_for_prediction(model, trust or (), reference or (), weights or (), options)
+    results = label(stored, audio, on_bad_clip, any_sound, options)
+    header = ["file", "predicted", *(f"score_{name}" for name in stored.classes), "reason"]
+    rows = []
+    for result in results:
+        scores = [round(score, 6) for score in result["scores"].values()] or [""] * len(stored.classes)
+        rows.append([result["file"], result["predicted"], *scores, result["reason"]])
     shared.finish(results, lambda: print(csv_text(header, rows), end=""))
 
 

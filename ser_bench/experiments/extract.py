@@ -10,6 +10,7 @@ import numpy as np
 from ser_bench.errors import InputError
 from ser_bench.experiments.corpus import usable_corpus
 from ser_bench.experiments.features import Features, features_of
+from ser_bench.experiments.inputs import refuse_to_replace_input
 from ser_bench.files import refuse_to_replace, write_whole
 from ser_bench.options import Keywords, Options
 from ser_bench.recipe.load import Overrides, Source, load
@@ -33,6 +34,7 @@ def extract(
         raise InputError(f"{path} must end in .csv, .arff or .npz.")
     refuse_to_replace(path, force)
     corpus = usable_corpus([loaded], options)
+    refuse_to_replace_input(path, recipe, set, loaded, corpus.clips)
     write_whole(path, write(features_of(loaded, corpus, options)))
     return path
 

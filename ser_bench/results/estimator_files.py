@@ -5,9 +5,7 @@ serbench's own are settings and arrays. Any other object, such as a scikit-learn
 
 import io
 import json
-import sys
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,14 +18,12 @@ _BUILT_IN = {
 }
 # Plain state that skops does not know by default.
 _KNOWN_TYPES = {
-    "ser_bench.classifiers.presets.Ridge",  # its name in format 1
     "numpy.dtype",
     "sklearn.tree._tree.Tree",
     "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
     "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
     "sklearn.ensemble._hist_gradient_boosting.binning._BinMapper",
 }
-Vet = Callable[[list[str]], None]  # is given the classes from outside that would be imported, and may refuse
 
 
 def to_files(estimators: Sequence[Any]) -> dict[str, bytes]:
@@ -50,10 +46,16 @@ def to_files(estimators: Sequence[Any]) -> dict[str, bytes]:
     return files | ({"objects.skops": import_skops().dumps(others)} if others else {})
 
 
-def from_files(files: Mapping[str, bytes], vet: Vet) -> list[Any]:
-    if "estimators.skops" in files:  # format 1 kept them all in skops's format
-        return _from_skops(files["estimators.skops"], vet)
-    others = _from_skops(files["objects.skops"], vet) if "objects.skops" in files else []
+def foreign_classes(files: Mapping[str, bytes]) -> list[str]:
+    """The classes from outside that `from_files` would import. The caller has to vet them first."""
+    return [name for name in _skops_types(files) if name not in _BUILT_IN and name not in _KNOWN_TYPES]
+
+
+def from_files(files: Mapping[str, bytes]) -> list[Any]:
+    types = _skops_types(files)
+    for name in _BUILT_IN.keys() & types:  # inside a user's class
+        _built_in(*_BUILT_IN[name])
+    others = import_skops().loads(files["objects.skops"], trusted=types) if "objects.skops" in files else []
     arrays = np.load(io.BytesIO(files["arrays.npz"]), allow_pickle=False)
 
     def decode(entry: dict[str, Any]) -> Any:
@@ -68,15 +70,8 @@ def from_files(files: Mapping[str, bytes], vet: Vet) -> list[Any]:
     return json.loads(files["estimators.json"], object_hook=decode)
 
 
-def _from_skops(data: bytes, vet: Vet) -> Any:
-    types = import_skops().get_untrusted_types(data=data)
-    foreign = [name for name in types if name not in _BUILT_IN and name not in _KNOWN_TYPES]
-    vet(foreign)
-    for name in _BUILT_IN.keys() & types:
-        _built_in(*_BUILT_IN[name])
-    if foreign:
-        sys.path.append(str(Path.cwd()))
-    return import_skops().loads(data, trusted=types)
+def _skops_types(files: Mapping[str, bytes]) -> list[str]:
+    return import_skops().get_untrusted_types(data=files["objects.skops"]) if "objects.skops" in files else []
 
 
 def _built_in(kind: str, name: str) -> type:

@@ -17,7 +17,7 @@ class SpeakerCenter(OneToOneFeatureMixin, Step):
     """Subtract each speaker's mean.
 
     A new speaker's mean comes from that speaker's unlabelled test clips, so the scores are marked as using them.
-    Without `speakers`, all rows count as one speaker's.
+    A stored model takes it from reference recordings. Without `speakers`, all rows count as one speaker's.
     """
 
     uses_test_audio: ClassVar = True
@@ -36,6 +36,11 @@ class SpeakerCenter(OneToOneFeatureMixin, Step):
                 raise InputError(f"speaker_center needs several clips of each new speaker, and {name} has one.")
         centres = np.array([known.get(name, mean) for name, mean in zip(names, means)])[codes]
         return np.subtract(X, centres, out=centres)
+
+    def enrol(self, X: Any, speaker: str) -> None:
+        """Take a new speaker's mean from these rows, and no longer from the rows that are transformed."""
+        self.means_ = np.vstack([self.means_, super().transform(X).mean(axis=0)])
+        self.speakers_ = np.append(self.speakers_, speaker)
 
     def _transform(self, X: Array) -> Array:
         return X

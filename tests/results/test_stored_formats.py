@@ -1,5 +1,6 @@
 """What a released version stored still opens."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -8,20 +9,15 @@ import ser_bench
 from helpers import ROOT, deep, feature_recipe, planted
 from ser_bench.evaluation.summary import summarize
 from ser_bench.recipe.load import load
+from ser_bench.recipe.registry import REGISTRY
 from ser_bench.results.prediction_file import checksum
 from ser_bench.results.stored import Run
 
-MODELS = Path(__file__).parent
-# What the version that wrote each model gave for the first two rows of `planted(30, 2, classes)`.
-SCORES = {
-    "svm_two_classes": [1.78200202, -1.78200202, -1.26646136, 1.26646136],
-    "svm_without_matrix": [2.22528129, 0.84453257, -0.18256259, -0.18766991, 2.22718953, 0.84665097],
-    "ridge": [1.11298759, -1.06791257, -1.04507502, -1.15719964, 0.84209822, -0.68489858],
-    "ridge_two_classes": [1.15425769, -1.15425769, -0.98230802, 0.98230802],
-    "knn": [0.66666667, 0.2, 0.13333333, 0.2, 0.6, 0.2],
-    "mlp_two_classes": [0.96948598, 0.03051402, 0.04676125, 0.95323875],
-    "logistic": [0.95713207, 0.02196053, 0.0209074, 0.00845697, 0.95716181, 0.03438121],
-}
+MODELS = Path(__file__).parent / "format2"
+# The label and scores that 0.2.0 gave with each of its models, for three clips. The models of tables were fitted on
+# `planted`. To keep the file small, all but four filters a layer of `cnn1d` were set to zero before it was written.
+PREDICTIONS = json.loads((MODELS / "predictions.json").read_text())
+NEEDS_TORCH = ("cnn1d", "dense_head")
 
 
 @deep
@@ -35,18 +31,34 @@ def test_reference_results_open_and_add_up(folder):
         assert stored.kind == "audit" or len(stored.cells) == len(recipe.cells)
 
 
-@pytest.mark.filterwarnings("ignore:Trying to unpickle")
-def test_a_format_1_model_predicts(small_clips):
-    """It was trained on the small synthetic corpus, with a union of selectors and an SVM."""
-    results = ser_bench.predict(MODELS / "format1" / "union_svm.serbench", [clip.path for clip in small_clips])
-    assert sum(row["predicted"] == clip.label for row, clip in zip(results, small_clips)) >= 55
+def assert_as_released(name, results):
+    assert len(results) >= 3
+    for result, (label, scores) in zip(results, PREDICTIONS[name]):
+        assert result["predicted"] == label
+        assert list(result["scores"].values()) == pytest.approx(scores, abs=1e-3 if "audio" in name else 1e-5)
+
+
+def test_every_estimator_has_a_stored_model():
+    assert {*REGISTRY["selector"], *REGISTRY["classifier"]} <= PREDICTIONS.keys()
 
 
 @pytest.mark.filterwarnings("ignore:Trying to unpickle")
 @pytest.mark.parametrize(
-    "model", sorted(p for p in MODELS.glob("format*/*") if p.stem in SCORES), ids=lambda p: f"{p.parent.name}-{p.stem}"
+    "name", [pytest.param(name, marks=[deep] * (name in NEEDS_TORCH)) for name in PREDICTIONS if "audio" not in name]
 )
-def test_stored_models_give_their_scores(here, model):
-    feature_recipe(*planted(30, 2, len(SCORES[model.stem]) // 2))
-    results = ser_bench.predict(model, "features.csv")[:2]
-    assert [score for row in results for score in row["scores"].values()] == pytest.approx(SCORES[model.stem], abs=1e-6)
+def test_stored_models_of_tables_give_their_scores(here, name):
+    feature_recipe(*planted(60, 2, 2 if name.endswith("two_classes") else 3))
+    reference = "features.csv" if name == "speaker_center" else ()
+    assert_as_released(name, ser_bench.predict(MODELS / f"{name}.serbench", "features.csv", reference=reference))
+
+
+@pytest.mark.parametrize("name", ["audio_mfcc", pytest.param("audio_encoder", marks=deep)])
+def test_stored_models_of_audio_give_their_scores(small_clips, name):
+    """The encoder now lies beside its model. 0.2.0 overlooked its `do_normalize`, so this model must too."""
+    assert_as_released(name, ser_bench.predict(MODELS / f"{name}.serbench", [clip.path for clip in small_clips[:9:3]]))
+
+
+def test_a_stored_model_refuses_a_later_version_of_its_extractor(small_clips, monkeypatch):
+    monkeypatch.setattr("ser_bench.extractors.mfcc.Mfcc.version", 2)
+    with pytest.raises(ser_bench.InputError, match="version 1 of mfcc"):
+        ser_bench.predict(MODELS / "audio_mfcc.serbench", small_clips[0].path)
