@@ -9,6 +9,8 @@ import pytest
 import soundfile
 import yaml
 
+from ser_bench.options import Progress
+
 ROOT = Path(__file__).parents[1]
 SMALL = {
     "name": "small",
@@ -77,3 +79,16 @@ def feature_recipe(X, y, speakers=None, **more):
 
 def stored_predictions(run):
     return (run.folder / "predictions.csv").read_text("utf-8")
+
+
+class Notices(Progress):
+    """Keeps what a function tells its user."""
+
+    def __init__(self):
+        self.said = []
+
+    def notice(self, text):
+        self.said.append(text)
+
+    def __contains__(self, words):
+        return any(words in text for text in self.said)

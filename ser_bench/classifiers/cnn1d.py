@@ -24,6 +24,7 @@ class Cnn1d(Weighted, Probabilistic):
     n_jobs: int = 1
 
     requires: ClassVar = ("torch",)
+    needs_scaling: ClassVar = True
 
     def fit(self, X: Any, y: Any, validation: tuple[Array, Array] | None = None, progress: Any = None) -> Self:
         from ser_bench.networks import cnn, training

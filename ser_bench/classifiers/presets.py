@@ -29,6 +29,8 @@ class Knn(Probabilistic):
     k: int = setting(10, "Neighbours, or all training rows if there are fewer.", ge=1)
     metric: Literal["cosine", "euclidean", "manhattan"] = setting("cosine", "The distance.")
 
+    needs_scaling: ClassVar = True
+
     def _fit(self, X: Array, y: Array) -> None:
         self.rows_, self.labels_ = X, y
 
@@ -45,6 +47,8 @@ class Logistic(Weighted, Probabilistic):
 
     C: float = setting(1.0, "The inverse of the penalty.", gt=0)
     max_iter: int = setting(1000, "L-BFGS iterations at most.", ge=1)
+
+    needs_scaling: ClassVar = True
 
     def _fit(self, X: Array, y: Array) -> None:
         from sklearn.linear_model import LogisticRegression
@@ -70,6 +74,7 @@ class Mlp(Weighted, Probabilistic):
     random_state: int = 0
 
     shares_gil: ClassVar = True
+    needs_scaling: ClassVar = True
 
     def _fit(self, X: Array, y: Array) -> None:
         from sklearn.neural_network import MLPClassifier

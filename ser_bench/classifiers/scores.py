@@ -12,7 +12,7 @@ def labels_and_scores(classifier: Any, X: Array, classes: int) -> tuple[Array, A
     if hasattr(classifier, "predict_with_scores"):
         labels, scores = classifier.predict_with_scores(X)
     else:
-        labels = np.asarray(classifier.predict(X), dtype=int)
+        labels = np.asarray(classifier.predict(X.copy()), dtype=int)  # it may work in place
         method = getattr(classifier, "predict_proba", None) or getattr(classifier, "decision_function", None)
         scores = np.asarray(method(X)) if method else np.eye(classes)[labels]
     return labels, np.column_stack([-scores, scores]) if scores.ndim == 1 else scores

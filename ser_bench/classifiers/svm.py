@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import combinations
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -29,6 +29,8 @@ class Svm(Weighted, Classifier):
     )
     degree: int = setting(3, "The polynomial's degree.", ge=1, le=10, only_if=_POLY)
     coef0: float = setting(0.0, "The polynomial's constant.", only_if=_POLY)
+
+    needs_scaling: ClassVar = True
 
     def _fit(self, X: Array, y: Array) -> None:
         """The fitted arrays are laid out as SVC's, with a pair's decision positive for its first class."""

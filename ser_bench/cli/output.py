@@ -32,30 +32,43 @@ def table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
 
 
 def result(stored: Any) -> None:
-    from ser_bench.results import views
     from ser_bench.results.stored import Study
 
     if isinstance(stored, Study):
-        say(f"{stored.name}: {stored.kind} on {stored.cells[0]['corpus']}", "bold")
-        if stored.summary.get("best_on_test_data") is not None:
-            _protocol(stored.cells[0]["protocol"])
-        table(*views.study(stored.summary))
+        _study(stored)
     else:
-        metrics = stored.metrics
-        say(
-            f"{metrics['name']} on {metrics['corpus']}: {metrics['n_clips']:,} clips, {metrics['n_speakers']} speakers",
-            "bold",
-        )
-        _protocol(metrics["protocol"])
-        table(*views.headline(metrics))
-        if "one_vs_rest" in metrics:
-            table(*views.detectors(metrics))
-        if metrics["protocol"]["split"] == "corpus":
-            table(*views.by_group("Tested on", {fold["fold"]: fold for fold in metrics["per_fold"]}))
-        table(*views.funnel(metrics))
-        if metrics["paper"]["citation"]:
-            say(f"Paper: {metrics['paper']['citation']}")
+        _run(stored.metrics)
     say(f"Results: {stored.folder}")
+
+
+def _study(stored: Any) -> None:
+    from ser_bench.results import views
+
+    say(views.study_title(stored.summary), "bold")
+    for classes in dict.fromkeys(tuple(run.metrics["classes"]) for run in stored.runs):
+        _labels(classes)
+    if protocol := views.common_protocol(stored.cells):
+        _protocol(protocol)
+    table(*views.study(stored.summary))
+    if "apart" in stored.summary:
+        say(stored.summary["apart"])
+
+
+def _run(metrics: dict[str, Any]) -> None:
+    from ser_bench.results import views
+
+    say(f"{metrics['name']} on {metrics['corpus']}: {views.tested_clips(metrics)}", "bold")
+    _labels(metrics["classes"])
+    _protocol(metrics["protocol"])
+    if sets := views.test_sets(metrics):
+        table(*views.by_group("Tested on", sets))
+        say("Pooled over these:")
+    table(*views.headline(metrics))
+    if "one_vs_rest" in metrics:
+        table(*views.detectors(metrics))
+    table(*views.funnel(metrics))
+    if metrics["paper"]["citation"]:
+        say(f"Paper: {metrics['paper']['citation']}")
 
 
 def corpus(found: dict[str, Any]) -> None:
@@ -70,6 +83,8 @@ def corpus(found: dict[str, Any]) -> None:
         say("Rates: " + ", ".join(f"{rate} Hz ({count:,})" for rate, count in found["rates"].items()))
     for file, problem in found["bad"].items():
         say(f"Bad: {file} {problem}", "red")
+    if found["unlabelled"]:
+        say(f"No label: {some(found['unlabelled'], 20)}")
     if found["silent"]:
         say(f"Silent: {some(found['silent'], 20)}")
     for same in found["duplicates"]:
@@ -79,6 +94,10 @@ def corpus(found: dict[str, Any]) -> None:
         )
     for line in (*found["notices"], *(found["errors"] or ["Ready to run."])):
         say(line, "bold")
+
+
+def _labels(classes: Sequence[str]) -> None:
+    say(f"Labels: {some(classes, 40)}")
 
 
 def _protocol(protocol: dict[str, Any]) -> None:

@@ -7,12 +7,14 @@ from typing import Literal
 from ser_bench.options import Options
 from ser_bench.settings import component, setting
 
+USERS_SPEAKERS = "your datasets"
+
 
 @dataclass(frozen=True)
 class Clip:
     file: str  # its name in the results, unique in the corpus
     path: Path
-    label: str
+    label: str  # empty where there is none
     speaker: str = ""
     gender: str = ""
     start: float | None = None  # seconds
@@ -25,8 +27,24 @@ class Clip:
 class Dataset:
     on_bad_clip: Literal["stop", "skip"] = setting("stop", "`skip` goes on without bad clips, and lists them.")
 
+    @property
+    def speaker_pool(self) -> str | None:
+        """In all datasets of one pool, an id means one person. None keeps this dataset's speakers to itself."""
+        return None
+
     def clips(self, options: Options) -> list[Clip]:
         raise NotImplementedError
+
+
+@component
+class OwnDataset(Dataset):
+    speakers: Literal["shared", "own"] = setting(
+        "shared", "`shared`: an id that another of your datasets also has is the same person. `own`: it is not."
+    )
+
+    @property
+    def speaker_pool(self) -> str | None:
+        return USERS_SPEAKERS if self.speakers == "shared" else None
 
 
 def segment_name(file: str, start: float | None, end: float | None) -> str:

@@ -1,16 +1,14 @@
 """From datasets to one ordered list of clips, with one spelling for each label and speaker."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
-from ser_bench import limits
-from ser_bench.corpora.clips import Clip
-from ser_bench.errors import InputError, choose, some
-from ser_bench.options import Options, Progress
+from ser_bench.corpora.clips import USERS_SPEAKERS, Clip
+from ser_bench.corpora.labels import classes_of, relabel  # noqa: F401
+from ser_bench.corpora.speakers import pooled_speakers
+from ser_bench.options import Options
 from ser_bench.recipe.model import Labels, Spec
-
-EMOTIONS = ("anger", "boredom", "calm", "disgust", "fear", "happiness", "neutral", "sadness", "surprise")
 
 
 def corpus_names(datasets: Sequence[Spec]) -> list[str]:
@@ -33,64 +31,23 @@ def corpus_title(datasets: Sequence[Spec]) -> str:
 
 
 def gather(datasets: Sequence[Spec], labels: Labels, options: Options) -> list[Clip]:
-    clips = []
+    """All clips, by name. With several datasets, files and speakers get their corpus as a prefix.
+
+    Datasets that have people in common keep their speakers' own ids, and are ordered as one table would be.
+    """
+    pools: dict[tuple[str, str], list[Clip]] = defaultdict(list)
     for corpus, spec in zip(corpus_names(datasets), datasets):
-        own = spec.build().clips(options)
-        speakers = _spellings(clip.speaker for clip in own)
-        prefix = f"{corpus}/" if len(datasets) > 1 else ""
-        for clip in own:
-            speaker = clip.speaker and prefix + speakers[clip.speaker]
-            clips.append(replace(clip, file=prefix + clip.file, speaker=speaker, corpus=corpus))
-    clips = _relabel(clips, labels, options.progress)
-    return sorted(clips, key=lambda clip: (clip.file.partition("#t=")[0].casefold(), clip.start or 0, clip.file))
-
-
-def classes_of(clips: Iterable[Clip]) -> list[str]:
-    classes = sorted({clip.label for clip in clips}, key=str.casefold)
-    if len(classes) < 2:
-        raise InputError(f"Classifying needs two labels or more; the clips have {some(classes) or 'none'}.")
-    if len(classes) > limits.CLASSES:
-        raise InputError(
-            f"{len(classes):,} labels ({some(classes, 3)}) are past the limit of {limits.CLASSES}. "
-            "Is the label column right?"
-        )
-    return classes
-
-
-def _spellings(words: Iterable[str], preferred: Sequence[str] = ()) -> dict[str, str]:
-    """For words that differ only in case: the preferred spelling, else the commonest."""
-    counts = Counter(words)
-    chosen = {word.casefold(): word for word in (*sorted(counts, key=lambda word: (counts[word], word)), *preferred)}
-    return {word: chosen[word.casefold()] for word in counts}
-
-
-def _relabel(clips: list[Clip], labels: Labels, progress: Progress) -> list[Clip]:
-    names = _spellings((clip.label for clip in clips), EMOTIONS)
-    found = sorted(set(names.values()))
-    renamed = {
-        choose(old, found, "labels.rename: no clip has the label"): new for old, new in (labels.rename or {}).items()
-    }
-    names = {raw: renamed.get(name, name) for raw, name in names.items()}
-    final = _spellings(names.values(), EMOTIONS)
-    names = {raw: final[name] for raw, name in names.items()}
-    clips = [clip if names[clip.label] == clip.label else replace(clip, label=names[clip.label]) for clip in clips]
-    found = sorted(set(final.values()))
-    kept = set(found)
-    if isinstance(labels.keep, list):
-        kept = {choose(label, found, "labels.keep: no clip has the label") for label in labels.keep}
-    kept -= {choose(label, found, "labels.drop: no clip has the label") for label in labels.drop or []}
-    shared = _shared(clips, kept, labels.keep == "shared", progress)
-    kept = shared if labels.keep == "shared" else kept
-    return [clip for clip in clips if clip.label in kept]
-
-
-def _shared(clips: list[Clip], labels: set[str], only: bool, progress: Progress) -> set[str]:
-    """Those of `labels` that every corpus has. The rest are named, as they are often one emotion in two words."""
-    corpora: dict[str, set[str]] = defaultdict(set)
-    for clip in clips:
-        corpora[clip.corpus] |= {clip.label} & labels
-    shared = labels.intersection(*corpora.values())
-    if others := [f"{some(sorted(own - shared), 9)} in {name}" for name, own in corpora.items() if own - shared]:
-        fate = "left out" if only else "kept"
-        progress.notice(f"Not in every corpus, and {fate}: {'; '.join(others)}. Join synonyms with labels.rename.")
-    return shared
+        dataset = spec.build()
+        pool = getattr(dataset, "speaker_pool", USERS_SPEAKERS)
+        pools[pool or "", "" if pool else corpus] += [replace(clip, corpus=corpus) for clip in dataset.clips(options)]
+    places: dict[str, tuple[str, float, str]] = {}
+    clips = []
+    for (pool, _), members in pools.items():
+        spellings, in_common = pooled_speakers(members, options.progress)
+        for clip in members:
+            prefix = f"{clip.corpus}/" if len(datasets) > 1 else ""
+            group = prefix if not in_common else "" if pool == USERS_SPEAKERS else f"{pool}/"
+            file, speaker = prefix + clip.file, clip.speaker and group + spellings[clip.speaker]
+            places[file] = (group + clip.file.partition("#t=")[0]).casefold(), clip.start or 0, file
+            clips.append(replace(clip, file=file, speaker=speaker))
+    return sorted(relabel(clips, labels, options.progress), key=lambda clip: places[clip.file])

@@ -14,8 +14,9 @@ from ser_bench.classifiers.scores import labels_and_scores
 from ser_bench.errors import InputError, SerbenchError
 from ser_bench.evaluation.metrics import confusion, uar
 from ser_bench.evaluation.outcome import Outcome
-from ser_bench.evaluation.splits import Fold, Rows, inner_folds
-from ser_bench.evaluation.stages import Context, Stage, Stages, curves_of, fitting, running
+from ser_bench.evaluation.samples import Fold, Rows
+from ser_bench.evaluation.splits import inner_folds
+from ser_bench.evaluation.stages import Context, Stage, Stages, curves_of, fitting, inputs_for, running
 from ser_bench.options import Options, Progress
 from ser_bench.parallel import in_threads, single_threaded, spread
 from ser_bench.recipe.model import Plan
@@ -84,9 +85,10 @@ def fit_plans(problem: Problem, fold: Fold, plans: Sequence[Plan], finish: Calla
             whole = problem.selected[plan.key[:-1]]
             stage = replace(whole, train=whole.train[fold.train], held=whole.train[held])
         classifier = context.build(plan.classifier) if stage.train.shape[1] else _featureless(problem, plan, stage)
+        stage, given = inputs_for(plan.classifier, stage, context)
         with running(plan.classifier):
-            extras = context.extras(stage) | {"memo": stage.memo}
-            classifier.fit(stage.train, context.y, **wanted(classifier, "fit", extras))
+            extras = given.extras(stage) | {"memo": stage.memo}
+            classifier.fit(stage.train, given.y, **wanted(classifier, "fit", extras))
             result = finish(place, stage, classifier)
         if problem.progress and len(plans) > 1:
             problem.progress.update("Methods", next(finished), len(plans))

@@ -1,46 +1,114 @@
-"""Saying what a score means, in the same words wherever it appears."""
+"""Saying what a score means, from the folds that really ran, in the same words wherever it appears."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from ser_bench.recipe.model import Recipe, active
+import numpy as np
+
+from ser_bench.evaluation.samples import Fold, Rows
+from ser_bench.recipe.model import Evaluation, Recipe, active
 
 _SPLITS = {
-    "speaker": "unseen speakers",
-    "stratified": "stratified, speakers on both sides",
-    "holdout": "hold-out, speakers on both sides",
+    "speaker": "",
+    "stratified": "stratified",
+    "holdout": "hold-out",
     "corpus": "one corpus out",
     "column": "the table's folds",
     "resubstitution": "tested on the training clips",
 }
 
 
-def protocol_of(recipe: Recipe, folds: int, by_speaker: bool) -> dict[str, Any]:
-    evaluation = recipe.evaluation
+@dataclass(frozen=True)
+class Exposure:
+    """What the fitted models had heard of the speakers that they were tested on. Validation clips count as heard."""
+
+    tested_clips: int
+    tested_speakers: int
+    shared_speakers: int  # on both sides of some fold
+    shared_share: float  # of the predictions: those whose speaker is on both sides of their fold
+    unnamed_clips: int  # in any part of a fold, without a speaker
+
+    @classmethod
+    def of(cls, rows: Rows, folds: Sequence[Fold]) -> "Exposure":
+        names, speakers = np.unique(rows.speakers, return_inverse=True)
+        named = names[speakers] != ""
+        used = np.zeros(len(speakers), dtype=bool)
+        on_both_sides = []
+        for fold in folds:
+            fitted = np.concatenate([fold.train, fold.validation])
+            used[fitted] = used[fold.test] = True
+            heard = np.isin(speakers[fold.test], speakers[fitted]) & named[fold.test]
+            on_both_sides.append(fold.test[heard])
+        tested = np.concatenate([fold.test for fold in folds])
+        shared = np.concatenate(on_both_sides)
+        return cls(
+            tested_clips=len(np.unique(rows.clips[tested])),
+            tested_speakers=len(np.unique(speakers[tested[named[tested]]])),
+            shared_speakers=len(np.unique(speakers[shared])),
+            shared_share=len(shared) / len(tested),
+            unnamed_clips=len(np.unique(rows.clips[used & ~named])),
+        )
+
+    @property
+    def unseen_speakers(self) -> bool:
+        return not self.shared_speakers and not self.unnamed_clips
+
+    def in_words(self) -> str:
+        if self.shared_speakers:
+            percent = 100 if self.shared_share == 1 else min(max(round(100 * self.shared_share), 1), 99)
+            return f"{self.shared_speakers} of {self.tested_speakers} speakers on both sides ({percent}% of test clips)"
+        if not self.unnamed_clips:
+            return "unseen speakers"
+        return f"speakers unknown for {self.unnamed_clips:,} clips" if self.tested_speakers else "speakers unknown"
+
+
+def repeats_in(folds: Sequence[Fold]) -> int:
+    return len({fold.seed for fold in folds})
+
+
+def protocol_of(recipe: Recipe, rows: Rows, folds: Sequence[Fold]) -> dict[str, Any]:
+    evaluation, exposure = recipe.evaluation, Exposure.of(rows, folds)
     test_audio = any(getattr(spec.cls, "uses_test_audio", False) for plan in recipe.plans for spec in plan.walk())
-    words = [_SPLITS[evaluation.split]]
-    if evaluation.split == "holdout":
-        shares = (1 - evaluation.test - evaluation.validation, evaluation.validation, evaluation.test)
-        words.append("/".join(f"{100 * share:.0f}" for share in shares if share))
-    elif folds > 1:
-        words.append(f"{folds // evaluation.repeats} folds")
-    notes = {
-        "not shuffled": not evaluation.shuffle,
-        f"{evaluation.repeats} repeats": evaluation.repeats > 1,
-        "one against the rest": evaluation.task == "one_vs_rest",
-    }
-    marks = {
+    possible_marks = {
         "LEAKY: fitted on all clips": evaluation.fit_on == "all",
         "LEAKY: no clip is held out": evaluation.split == "resubstitution",
         "uses the test speakers' unlabelled audio": test_audio,
         "control: shuffled labels": evaluation.shuffle_labels,
         "synthetic corpus": any(dataset.name == "demo" for dataset in recipe.datasets),
     }
-    warnings = [text for text, applies in marks.items() if applies]
-    return active(evaluation) | {
-        "n_folds": folds,
-        "unseen_speakers": by_speaker,
+    marks = [text for text, applies in possible_marks.items() if applies]
+    settings = active(evaluation)
+    if "repeats" in settings:
+        settings["repeats"] = repeats_in(folds)
+    return settings | {
+        "task": "multiclass" if evaluation.task == "auto" else evaluation.task,
+        "n_folds": len(folds),
+        "tested_clips": exposure.tested_clips,
+        "tested_speakers": exposure.tested_speakers,
+        "shared_speakers": exposure.shared_speakers,
+        "shared_share": exposure.shared_share,
+        "unseen_speakers": exposure.unseen_speakers,
         "leaky": evaluation.fit_on == "all" or evaluation.split == "resubstitution",
         "uses_test_audio": test_audio,
-        "marks": warnings,
-        "description": "; ".join([", ".join(words + [text for text, applies in notes.items() if applies]), *warnings]),
+        "marks": marks,
+        "description": "; ".join([_split_in_words(evaluation, folds, exposure), *marks]),
     }
+
+
+def _split_in_words(evaluation: Evaluation, folds: Sequence[Fold], exposure: Exposure) -> str:
+    split, repeats = _SPLITS[evaluation.split], repeats_in(folds)
+    if evaluation.split == "holdout":
+        shares = (1 - evaluation.test - evaluation.validation, evaluation.validation, evaluation.test)
+        split += " " + "/".join(f"{100 * share:.0f}" for share in shares if share)
+    elif evaluation.split == "column" and len(folds) == 1:
+        split = "the table's partition"
+    phrases = {
+        split: bool(split),
+        exposure.in_words(): evaluation.split != "resubstitution",
+        f"{len(folds) // repeats} folds": len(folds) > repeats,
+        "not shuffled": not evaluation.shuffle,
+        f"{repeats} repeats": repeats > 1,
+        "one against the rest": evaluation.task == "one_vs_rest",
+    }
+    return ", ".join(phrase for phrase, applies in phrases.items() if applies)

@@ -1,108 +1,34 @@
 """Who is tested in each fold."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
 from ser_bench.arrays import Array
 from ser_bench.corpora.clips import Clip
-from ser_bench.errors import InputError, choose, some
+from ser_bench.corpora.partitions import Role
+from ser_bench.errors import InputError, some
+from ser_bench.evaluation import given_folds, random_folds
+from ser_bench.evaluation.samples import Fold, Rows
 from ser_bench.recipe.model import Evaluation
 from ser_bench.selectors.inner import deal
 
-TRAIN, VALIDATION, TEST = 0, 1, 2
-_ROLES = {"train": TRAIN, "training": TRAIN, "test": TEST, "testing": TEST}
-_ROLES |= dict.fromkeys(("validation", "valid", "val", "dev", "devel"), VALIDATION)
-
-
-@dataclass(frozen=True)
-class Fold:
-    name: str
-    seed: int
-    train: Array
-    validation: Array
-    test: Array
-
-    @classmethod
-    def of_all(cls, rows: int, seed: int) -> "Fold":
-        """Every row is trained on, and none is tested."""
-        return cls("all", seed, np.arange(rows), np.arange(0), np.arange(0))
-
-
-@dataclass(frozen=True)
-class Rows:
-    """What is known of each row of the feature matrix: first the clips, then each set of augmented copies."""
-
-    y: Array
-    speakers: Array
-    sources: Array  # equal for identical audio, and for a clip and its copies
-    copies: Array  # 0 for an original
-    by_speaker: bool
-    leaky: bool
-    shuffled: bool
-
-    @classmethod
-    def of(
-        cls,
-        clips: Sequence[Clip],
-        digests: Sequence[str],
-        classes: list[str],
-        copies: int,
-        evaluation: Evaluation,
-    ) -> "Rows":
-        y = np.array([classes.index(clip.label) for clip in clips])
-        if evaluation.shuffle_labels:
-            y = np.random.default_rng(evaluation.seed).permutation(y)
-        speakers = [clip.speaker for clip in clips]
-        places = {(clip.speaker, clip.fold) for clip in clips}
-        apart = evaluation.split in ("speaker", "corpus") or (
-            evaluation.split == "column" and len(places) == len(set(speakers))
-        )
-        _, first, sources = np.unique(digests, return_index=True, return_inverse=True)
-        return cls(
-            y=np.tile(y, copies + 1),
-            speakers=np.tile(speakers, copies + 1),
-            sources=np.tile(first[sources], copies + 1),
-            copies=np.repeat(np.arange(copies + 1), len(clips)),
-            by_speaker=apart and all(speakers),
-            leaky=evaluation.fit_on == "all",
-            shuffled=evaluation.shuffle_labels,
-        )
-
-    def groups(self, train: Array) -> Array:
-        """What an inner split keeps together: speakers if the outer split does and there are several, else sources."""
-        speakers = self.speakers[train]
-        return speakers if self.by_speaker and (speakers != speakers[0]).any() else self.sources[train]
-
-    def fold(self, name: str, seed: int, rows: Array, roles: Array, scatter_copies: bool = False) -> Fold:
-        """Originals are held out. No row is trained on whose source is held out, unless copies are scattered."""
-        held = (self.copies[rows] == 0) | scatter_copies
-        train, validation, test = (
-            rows[roles == TRAIN],
-            rows[(roles == VALIDATION) & held],
-            rows[(roles == TEST) & held],
-        )
-        if not scatter_copies:
-            validation = validation[~np.isin(self.sources[validation], self.sources[test])]
-            train = train[~np.isin(self.sources[train], self.sources[np.concatenate([validation, test])])]
-        return Fold(name, seed, train, validation, test)
-
 
 def outer_folds(clips: Sequence[Clip], rows: Rows, classes: list[str], evaluation: Evaluation) -> list[Fold]:
+    """The folds of all repeats. A repeat that would test the same sets of clips again is left out."""
     everything = np.arange(len(rows.y))
     if evaluation.split == "resubstitution":
         return [Fold("1", evaluation.seed, everything, everything[:0], everything[: len(clips)])]
-    # As several papers did: copies are made first and then split like any other clip.
-    scatter = rows.leaky and evaluation.split in ("stratified", "holdout")
-    count = len(everything) if scatter else len(clips)
-    twins = (rows.sources + rows.copies * len(clips))[:count]  # the first row with the same audio
     folds: list[Fold] = []
+    divisions = set()
     for seed in range(evaluation.seed, evaluation.seed + evaluation.repeats):
-        for name, roles in _roles(clips, rows.y[:count], twins, classes, evaluation, seed):
-            folds.append(
-                rows.fold(name or str(len(folds) + 1), seed, everything, np.resize(roles, len(everything)), scatter)
-            )
+        repeat = list(_folds(clips, rows, classes, evaluation, seed))
+        division = frozenset((fold.test.tobytes(), fold.validation.tobytes()) for fold in repeat)
+        if division not in divisions:
+            divisions.add(division)
+            folds += repeat
+    folds = [replace(fold, name=fold.name or str(number)) for number, fold in enumerate(folds, 1)]
     for fold in folds:
         _check(fold, rows, classes, evaluation)
     return folds
@@ -113,103 +39,69 @@ def inner_folds(rows: Rows, fold: Fold, count: int) -> list[Fold]:
     if len(fold.validation):
         return [Fold("1", fold.seed, fold.train, fold.validation[:0], fold.validation)]
     dealt = deal(rows.y[fold.train], rows.groups(fold.train), count, fold.seed)
-    folds = [rows.fold(str(k), fold.seed, fold.train, np.where(dealt == k, TEST, TRAIN)) for k in np.unique(dealt)]
+    folds = [rows.fold(str(k), fold.seed, fold.train, _testing(dealt == k)) for k in np.unique(dealt)]
     return [inner for inner in folds if len(inner.test)]
 
 
-def _roles(
-    clips: Sequence[Clip], y: Array, twins: Array, classes: list[str], evaluation: Evaluation, seed: int
-) -> Iterator[tuple[str, Array]]:
-    """Each fold's name, if it has one, and each clip's role in it."""
-    if evaluation.split == "holdout":
-        yield "", _holdout(y, classes, evaluation, seed)[twins]
-    elif evaluation.split == "stratified":
-        from sklearn.model_selection import StratifiedKFold
+def _folds(clips: Sequence[Clip], rows: Rows, classes: list[str], evaluation: Evaluation, seed: int) -> Iterator[Fold]:
+    everything = np.arange(len(rows.y))
 
-        count = int(str(evaluation.folds))
-        _need_clips(y, classes, count, f"{count} folds. Lower evaluation.folds")
-        dealt = np.zeros(len(y), dtype=int)
-        splitter = StratifiedKFold(count, shuffle=evaluation.shuffle, random_state=seed if evaluation.shuffle else None)
-        for k, (_, test) in enumerate(splitter.split(y, y)):
-            dealt[test] = k
-        yield from (("", TEST * (dealt[twins] == k)) for k in np.unique(dealt[twins]))
-    elif evaluation.split == "speaker":
-        speakers = [clip.speaker for clip in clips]
-        yield from (("", TEST * np.isin(speakers, tested)) for tested in _speaker_lists(clips, evaluation, seed))
-    else:
-        values = [clip.corpus if evaluation.split == "corpus" else clip.fold for clip in clips]
-        if lacking := [clip.file for clip, value in zip(clips, values) if not value]:
-            raise InputError(
-                f'split: column needs a "fold" in the table for every clip. It lacks for {some(lacking, 3)}.'
-            )
-        names = sorted(set(values), key=lambda name: (len(name), name))
-        if evaluation.split == "column" and set(names) <= _ROLES.keys():
-            yield "test", np.array([_ROLES[value] for value in values])
+    def fold(name: str, roles: Array) -> Fold:
+        return rows.fold(name, seed, everything, roles[rows.clips])
+
+    if evaluation.split == "speaker":
+        for speakers in given_folds.speaker_lists(clips, evaluation, seed):
+            yield fold("", _testing(np.isin(rows.speakers[: len(clips)], speakers)))
+    elif evaluation.split in ("corpus", "column"):
+        values = given_folds.column(clips, evaluation)
+        if (roles := given_folds.partition_roles(values, evaluation)) is None:
+            names = sorted(set(values.tolist()), key=lambda name: (len(name), name))
+            yield from (fold(name, _testing(values == name)) for name in names)
         else:
-            yield from ((name, TEST * (np.array(values) == name)) for name in names)
+            yield _with_test_sets(fold("test", roles), values)
+    elif rows.leaky and rows.copies.any():
+        # As several papers did: copies are made first and then split like any other clip.
+        groups = rows.sources.groups[rows.clips] + rows.copies * len(clips)
+        for roles in _random_roles(rows.y, groups, classes, evaluation, seed):
+            yield Fold("", seed, *(everything[roles == role] for role in (Role.TRAIN, Role.VALIDATION, Role.TEST)))
+    else:
+        for roles in _random_roles(rows.y[: len(clips)], rows.sources.groups, classes, evaluation, seed):
+            yield fold("", roles)
 
 
-def _holdout(y: Array, classes: list[str], evaluation: Evaluation, seed: int) -> Array:
-    from sklearn.model_selection import train_test_split
-
-    _need_clips(y, classes, 3 if evaluation.validation else 2, "a hold-out split. Add clips")
-    roles = np.full(len(y), TRAIN)
-    for role, share in ((TEST, evaluation.test), (VALIDATION, evaluation.validation)):
-        if share:
-            left, size = np.flatnonzero(roles == TRAIN), int(np.ceil(share * len(y)))
-            try:
-                roles[train_test_split(left, test_size=size, stratify=y[left], random_state=seed)[1]] = role
-            except ValueError as error:
-                raise InputError(
-                    f"Holding out {size} of {len(left)} clips leaves a part without some of the {len(classes)} labels. "
-                    "Change evaluation.test or evaluation.validation."
-                ) from error
-    return roles
+def _random_roles(y: Array, groups: Array, classes: list[str], evaluation: Evaluation, seed: int) -> list[Array]:
+    if evaluation.split == "holdout":
+        return [random_folds.holdout(y, groups, classes, evaluation, seed)]
+    dealt = random_folds.stratified(y, groups, classes, evaluation, seed)
+    return [_testing(dealt == k) for k in np.unique(dealt)]
 
 
-def _speaker_lists(clips: Sequence[Clip], evaluation: Evaluation, seed: int) -> list[list[str]]:
-    if lacking := [clip.file for clip in clips if not clip.speaker]:
-        who = (
-            "The corpus names no speakers"
-            if len(lacking) == len(clips)
-            else f"No speaker is given for {some(lacking, 3)}"
-        )
-        raise InputError(
-            f"{who}, and split: speaker needs them. Add a speaker column or a dataset.speaker pattern, "
-            "or set evaluation.split: stratified, which lets a speaker be on both sides."
-        )
-    speakers = sorted({clip.speaker for clip in clips}, key=str.casefold)
-    if len(speakers) < 2:
-        raise InputError(
-            f"All clips are by {speakers[0]}, so no speaker can be held out. Set evaluation.split: stratified."
-        )
-    if isinstance(evaluation.folds, list):
-        lists = [
-            [choose(name, speakers, "evaluation.folds: there is no speaker") for name in fold]
-            for fold in evaluation.folds
-        ]
-        listed = [name for fold in lists for name in fold]
-        if not lists or not all(lists) or len(set(listed)) < len(listed):
-            raise InputError("evaluation.folds: every fold needs a speaker, and a speaker can be in one fold only.")
-        return lists
-    if evaluation.folds == "all" or evaluation.folds >= len(speakers):
-        return [[speaker] for speaker in speakers]
-    order = np.random.default_rng(seed).permutation(speakers) if evaluation.shuffle else np.array(speakers)
-    return [part.tolist() for part in np.array_split(order, evaluation.folds)]
+def _testing(tested: Array) -> Array:
+    return np.where(tested, Role.TEST, Role.TRAIN)
 
 
-def _need_clips(y: Array, classes: list[str], least: int, purpose: str) -> None:
-    if small := [f'"{name}" ({count})' for name, count in zip(classes, np.bincount(y)) if count < least]:
-        raise InputError(f"Too few clips have the label {some(small)} for {purpose}, or leave it out with labels.drop.")
+def _with_test_sets(fold: Fold, values: Array) -> Fold:
+    """A partition with Test1 and Test2 is fitted once, and scored on each."""
+    test = fold.test[np.argsort(values[fold.test], kind="stable")]
+    return replace(fold, test=test, test_sets=values[test]) if len(set(values[test])) > 1 else fold
 
 
 def _check(fold: Fold, rows: Rows, classes: list[str], evaluation: Evaluation) -> None:
-    if not len(fold.test):
-        raise InputError(f'Fold {fold.name} has no clips to test. With split: column, mark some as "test".')
-    if missing := [f'"{classes[label]}"' for label in np.setdiff1d(np.arange(len(classes)), rows.y[fold.train])]:
-        mend = "Set labels: shared" if evaluation.split == "corpus" else "Choose another split or other folds"
-        tested = f" ({some(np.unique(rows.speakers[fold.test]), 3)})" if evaluation.split == "speaker" else ""
+    absent = np.setdiff1d(np.arange(len(classes)), rows.y[fold.train])
+    if not len(absent):
+        return
+    missing = some(f'"{classes[label]}"' for label in absent)
+    tested = f" ({some(np.unique(rows.speakers[fold.test]), 3)})" if evaluation.split == "speaker" else ""
+    held = np.concatenate([fold.validation, fold.test])
+    shared = rows.sources.heard_in(rows.clips[held])
+    shared[rows.clips[held]] = False
+    if np.isin(rows.y[: len(shared)][shared], absent).any():
         raise InputError(
-            f"Fold {fold.name}{tested} holds every clip of {some(missing)}, so none is left to train on. "
-            f"{mend}, or leave the label out with labels.drop."
+            f"Fold {fold.name}{tested} has no clip of {missing} to train on: they are copies of its test clips, "
+            "or overlap them. Remove the copies, or choose another split."
         )
+    mend = "Set labels: shared" if evaluation.split == "corpus" else "Choose another split or other folds"
+    raise InputError(
+        f"Fold {fold.name}{tested} holds every clip of {missing}, so none is left to train on. "
+        f"{mend}, or leave the label out with labels.drop."
+    )

@@ -112,7 +112,8 @@ class Stages:
     def _step(self, before: Stage, spec: Spec) -> Stage:
         if not before.train.shape[1]:  # an emptied branch of a union adds nothing
             return replace(before, trace=replace(before.trace, counts=(*before.trace.counts, (spec.name, 0, 0, ""))))
-        step, context = self.context.build(spec), self.context
+        step = self.context.build(spec)
+        before, context = inputs_for(spec, before, self.context)
         with running(spec):
             train = chain.fit_transform(step, before.train, context.y, **context.extras(before))
             held = chain.transform([step], before.held, context.held_speakers) if len(before.held) else train[:0]
@@ -135,6 +136,20 @@ class Stages:
         kept = np.unique(np.concatenate([end.trace.kept for end in ends]))
         union = Union.of_fitted([list(end.steps[len(before.steps) :]) for end in ends])
         return Stage(train, held, Trace(columns, kept, counts, scores, curves), (*before.steps, union))
+
+
+def inputs_for(spec: Spec, stage: Stage, context: Context) -> tuple[Stage, Context]:
+    """A user's estimator gets copies, as it may write to its input, which other methods in the fold share."""
+    if not is_own(spec.name):
+        return stage, context
+    return replace(stage, train=stage.train.copy(), held=stage.held.copy()), replace(
+        context,
+        y=context.y.copy(),
+        y_validation=context.y_validation.copy(),
+        groups=context.groups.copy(),
+        speakers=context.speakers.copy(),
+        held_speakers=context.held_speakers.copy(),
+    )
 
 
 def curves_of(estimator: Any, name: str) -> tuple[dict[str, Any], ...]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import reduce
 from itertools import combinations, count, repeat
 from pathlib import Path
@@ -9,13 +10,24 @@ from typing import Any
 
 import numpy as np
 
+from ser_bench.arrays import Array
 from ser_bench.errors import InputError, choose
+from ser_bench.evaluation.comparable import Basis, why_apart
 from ser_bench.evaluation.statistics import holm, paired_test
 from ser_bench.results.stored import Run, Study, open_run
+from ser_bench.results.views import test_sets
 
 METRICS = ("uar", "accuracy", "one_vs_rest")
-_NOT_PROTOCOL = {"seed", "inner_folds", "description", "folds"}
-_LEAST_OVERLAP = 0.95  # a few skipped clips do not make another corpus
+
+
+@dataclass
+class _Group:
+    apart: str  # why it is not ranked with the groups before it
+    runs: dict[str, Run] = field(default_factory=dict)
+    bases: list[Basis] = field(default_factory=list)  # the distinct ones: a sweep's cells mostly share theirs
+
+    def objection(self, basis: Basis) -> str | None:
+        return next(filter(None, (why_apart(own, basis) for own in self.bases)), None)
 
 
 def compare(runs: Sequence[str | Path | Run | Study], metric: str = "uar") -> list[dict[str, Any]]:
@@ -23,23 +35,20 @@ def compare(runs: Sequence[str | Path | Run | Study], metric: str = "uar") -> li
 
     `p` tests a row against its group's first, on the clips that all in the group tested. It is
     Holm-corrected over all pairs in the group, because the first was itself picked by these scores.
+    `apart` says why a group is not ranked with the earlier ones.
     """
     metric = choose(metric, METRICS, "there is no metric")
-    named = _named([run if isinstance(run, Run | Study) else open_run(run) for run in runs])
-    groups: list[dict[str, Run]] = []
+    opened = [run if isinstance(run, Run | Study) else open_run(run) for run in runs]
+    for stored in opened:
+        stored.require_intact()
+    named = _named(opened)
     for name, run in named.items():
         if metric == "one_vs_rest" and metric not in run.metrics:
             raise InputError(f"{name} was not run with task: one_vs_rest.")
-        group = next((group for group in groups if all(_alike(run, other) for other in _ends(group))), None)
-        if group is None:
-            groups.append(group := {})
-        group[name] = run
-    return [{"group": number} | row for number, group in enumerate(groups, 1) for row in _ranked(group, metric)]
-
-
-def _ends(group: dict[str, Run]) -> list[Run]:
-    runs = list(group.values())
-    return [runs[0], runs[-1]]
+    rows = []
+    for number, group in enumerate(_groups(named), 1):
+        rows += [{"group": number} | row | {"apart": group.apart} for row in _ranked(group.runs, metric)]
+    return rows
 
 
 def _named(opened: list[Run | Study]) -> dict[str, Run]:
@@ -48,60 +57,66 @@ def _named(opened: list[Run | Study]) -> dict[str, Run]:
         if isinstance(each, Run):
             pairs.append((each.metrics["name"], each))
         else:
-            pairs += [
-                (label if len(opened) == 1 else f"{each.name}: {label}", run)
-                for label, run in zip(each.labels, each.runs)
-            ]
+            prefix = "" if len(opened) == 1 else f"{each.name}: "
+            pairs += [(prefix + label, run) for label, run in zip(each.labels, each.runs)]
     pairs = list({run.folder.resolve(): (name, run) for name, run in pairs}.values())
     counts = Counter(name for name, _ in pairs)
     return {name if counts[name] == 1 else f"{name} ({run.folder})": run for name, run in pairs}
 
 
-def _alike(a: Run, b: Run) -> bool:
-    protocols = [{k: v for k, v in run.metrics["protocol"].items() if k not in _NOT_PROTOCOL} for run in (a, b)]
-    if protocols[0] != protocols[1] or a.metrics["classes"] != b.metrics["classes"]:
-        return False
-    if a.provenance["corpus"] == b.provenance["corpus"]:
-        return True
-    # Ready-made features have no audio to identify a clip by, so there its name and label do.
-    heard = all(run.provenance["sample_rate"] for run in (a, b))
-    ours, theirs = ({(c["file"], c["label"], c["audio"] if heard else "") for c in run.clips} for run in (a, b))
-    return len(ours & theirs) >= _LEAST_OVERLAP * max(len(ours), len(theirs))
+def _groups(named: dict[str, Run]) -> list[_Group]:
+    groups: list[_Group] = []
+    for name, run in named.items():
+        basis = Basis.of(run.metrics["protocol"], run.predictions, run.clips, bool(run.provenance["sample_rate"]))
+        objections = []
+        for group in groups:
+            if not (objection := group.objection(basis)):
+                break
+            objections.append(f"Not ranked with {next(iter(group.runs))}: {objection}.")
+        else:
+            group = _Group(" ".join(objections[:3]))
+            groups.append(group)
+        group.runs[name] = run
+        if basis not in group.bases:
+            group.bases.append(basis)
+    return groups
 
 
 def _ranked(group: dict[str, Run], metric: str) -> list[dict[str, Any]]:
     group = dict(sorted(group.items(), key=lambda item: -item[1].score(metric)[0]))
-    runs = list(group.values())
-    first, files = runs[0].predictions, [run.predictions.file.tolist() for run in runs]
-    place = dict(zip(files[0], count()))
-    places = [np.fromiter(map(place.get, own, repeat(-1)), int) for own in files]  # its row in the first run, or -1
+    scores = [run.score(metric)[0] for run in group.values()]
+    p_values, shared_clips = _paired_tests(list(group.values()), metric)
+    rows = []
+    for (name, run), p in zip(group.items(), p_values):
+        score, low, high = run.score(metric)
+        row = {"rank": 1 + sum(other > score for other in scores), "name": name, "metric": metric}
+        row |= {"score": score, "low": low, "high": high, "gap": score - scores[0], "p": p}
+        row |= {"shared_clips": shared_clips, "corpus": run.metrics["corpus"]}
+        row["protocol"] = run.metrics["protocol"]["description"]
+        if metric != "one_vs_rest" and (sets := test_sets(run.metrics)):
+            row["tested_on"] = {name: own[metric] for name, own in sets.items()}
+        rows.append(row)
+    return rows
+
+
+def _paired_tests(runs: list[Run], metric: str) -> tuple[list[float | None], int]:
+    """Each run's p-value against the first, and the number of clips that all of them tested."""
+    first = runs[0].predictions
+    row_of = dict(zip(first.file.tolist(), count()))
+    places = [np.fromiter(map(row_of.get, run.predictions.file.tolist(), repeat(-1)), int) for run in runs]
     shared = reduce(np.intersect1d, places[1:], np.unique(places[0]))
-    p_values: list[float | None] = [None] * len(runs)
-    if len(shared) > 1 and len(runs) > 1:
-        labels = first.label[shared]
-        weights = 1 / np.bincount(labels)[labels] if metric == "uar" else np.ones(len(shared))
-        units = np.unique(first.units(runs[0].by_speaker)[shared], return_inverse=True)[1]
-        hits = [_hits(run, own, shared, metric) for run, own in zip(runs, places)]
-        corrected = holm(np.array([paired_test(a, b, weights, units) for a, b in combinations(hits, 2)]))
-        p_values[1:] = corrected[: len(runs) - 1].tolist()
-    return [
-        {
-            "rank": 1 + sum(other.score(metric)[0] > run.score(metric)[0] for other in runs),
-            "name": name,
-            "metric": metric,
-            **dict(zip(("score", "low", "high"), run.score(metric))),
-            "gap": run.score(metric)[0] - runs[0].score(metric)[0],
-            "p": p,
-            "shared_clips": len(shared),
-            "corpus": run.metrics["corpus"],
-            "protocol": run.metrics["protocol"]["description"],
-        }
-        for (name, run), p in zip(group.items(), p_values)
-    ]
+    if len(shared) < 2 or len(runs) < 2:
+        return [None] * len(runs), len(shared)
+    labels = first.label[shared]
+    weights = 1 / np.bincount(labels)[labels] if metric == "uar" else np.ones(len(shared))
+    _, units = np.unique(first.units(runs[0].by_speaker)[shared], return_inverse=True)
+    hits = [_hits(run, own, shared, metric) for run, own in zip(runs, places)]
+    corrected = holm(np.array([paired_test(a, b, weights, units) for a, b in combinations(hits, 2)]))
+    return [None, *corrected[: len(runs) - 1].tolist()], len(shared)
 
 
-def _hits(run: Run, places: np.ndarray, shared: np.ndarray, metric: str) -> np.ndarray:
-    """For each of the `shared` clips, the share of its predictions that are right."""
+def _hits(run: Run, places: Array, shared: Array, metric: str) -> Array:
+    """For each of the `shared` clips, the share of its predictions that are right. A place of -1 is not shared."""
     p = run.predictions
     right = p.detector_hits().mean(axis=1) if metric == "one_vs_rest" else p.label == p.predicted
     return np.bincount(places + 1, right)[shared + 1] / np.bincount(places + 1)[shared + 1]

@@ -5,37 +5,59 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from itertools import compress
 
+import numpy as np
+
+from ser_bench.arrays import Array
 from ser_bench.audio.scan import Sound, scan
+from ser_bench.audio.twins import find_twins
 from ser_bench.corpora.clips import Clip
+from ser_bench.corpora.labels import refuse_doubtful_labels
 from ser_bench.corpora.merge import corpus_names, gather
-from ser_bench.errors import InputError
-from ser_bench.options import Options
+from ser_bench.corpora.missing import refuse_wrong_root
+from ser_bench.corpora.speakers import join_speakers
+from ser_bench.errors import InputError, some
+from ser_bench.experiments.threats import threats
+from ser_bench.options import Options, Progress
 from ser_bench.recipe.model import Recipe, Spec
+
+_LISTED = 30  # bad clips in an error
+_FEW = 0.1  # of a dataset's clips
+_FAR_BELOW = 0.75  # of the others' rate
 
 
 @dataclass(frozen=True)
 class Corpus:
     clips: list[Clip]
     sounds: list[Sound]
-    skipped: tuple[tuple[str, str], ...] = ()  # file and reason
+    twins: Array  # equal for clips that hold the same recording
+    skipped: tuple[tuple[str, str], ...] = ()  # bad clips: file and reason
+    unlabelled: tuple[str, ...] = ()
 
     @property
     def digests(self) -> list[str]:
         return [sound.digest for sound in self.sounds]
+
+    @property
+    def has_audio(self) -> bool:
+        return any(sound.rate for sound in self.sounds)
+
+    @property
+    def left_out(self) -> list[tuple[str, str]]:
+        return [*self.skipped, *((file, "has no label") for file in self.unlabelled)]
 
     def without_bad(self, skipping: Sequence[str] = ()) -> "Corpus":
         """Leave out the bad clips of the corpora named in `skipping`. Any other bad clip is an error."""
         bad = [(clip, sound.problem) for clip, sound in zip(self.clips, self.sounds) if sound.problem]
         good = [sound.problem is None for sound in self.sounds]
         if any(clip.corpus not in skipping for clip, _ in bad) or not any(good):
-            lines = "".join(f"\n  {clip.file} {problem}" for clip, problem in bad)
-            where = f" (looked for {bad[0][0].path})" if bad[0][1] == "is missing" else ""
-            mend = "Mend or remove them" + (
-                ", or set dataset.on_bad_clip: skip" if any(good) and bad[0][0].corpus else ""
-            )
-            raise InputError(f"{len(bad):,} of {len(good):,} clips cannot be used{where}. {mend}.{lines}")
-        skipped = self.skipped + tuple((clip.file, problem) for clip, problem in bad)
-        return Corpus(list(compress(self.clips, good)), list(compress(self.sounds, good)), skipped)
+            raise InputError(_bad_clips_in_words(bad, len(good)))
+        return replace(
+            self,
+            clips=list(compress(self.clips, good)),
+            sounds=list(compress(self.sounds, good)),
+            twins=self.twins[good],
+            skipped=self.skipped + tuple((clip.file, problem) for clip, problem in bad),
+        )
 
     def flagged(self, problems: Sequence[str | None]) -> "Corpus":
         sounds = [
@@ -44,34 +66,94 @@ class Corpus:
         ]
         return replace(self, sounds=sounds)
 
+    def with_twins(self, progress: Progress) -> "Corpus":
+        """With each recording's copies found, and with one name for speakers who share recordings."""
+        good = np.flatnonzero([sound.problem is None for sound in self.sounds])
+        twins = np.arange(len(self.clips))
+        twins[good] = good[find_twins([self.sounds[place] for place in good])]
+        silent = [sound.silent for sound in self.sounds]
+        for place in np.flatnonzero(silent):
+            if self.clips[place].end is not None:  # pauses are equal, and would chain all their recordings together
+                twins[place] = place
+        return replace(self, clips=join_speakers(self.clips, twins, silent, progress), twins=twins)
+
+    def threats(self) -> list[str]:
+        return threats(self.clips, self.sounds, self.twins)
+
 
 def skipping(recipe: Recipe) -> list[str]:
     named = zip(corpus_names(recipe.datasets), recipe.datasets)
     return [name for name, spec in named if spec.settings.get("on_bad_clip") == "skip"]
 
 
-def survey(recipes: Sequence[Recipe], options: Options) -> Corpus:
-    """The clips of recipes that share a dataset, with those flagged that any of their extractors cannot use."""
-    clips = gather(recipes[0].datasets, recipes[0].labels, options)
+def survey(recipes: Sequence[Recipe], options: Options, to_classify: bool = False) -> Corpus:
+    """The labelled clips of recipes that share a dataset, with those flagged that any of them cannot use."""
+    listed = gather(recipes[0].datasets, recipes[0].labels, options)
+    clips = [clip for clip in listed if clip.label]
+    unlabelled = tuple(clip.file for clip in listed if not clip.label)
     if not clips:
-        raise InputError("No clips are left after `labels`. Keep more labels.")
+        raise InputError("No clip with a label is left. Check the label column, and `labels` in the recipe.")
+    if unlabelled:
+        options.progress.notice(f"Left out {len(unlabelled):,} clips that have no label: {some(unlabelled, 3)}.")
+    if to_classify:
+        for recipe in {recipe.evaluation.task: recipe for recipe in recipes}.values():
+            refuse_doubtful_labels(clips, recipe)
     extractors = [spec for recipe in recipes for spec in recipe.extractors]
-    return listen(clips, extractors, all(recipe.audio.length for recipe in recipes), options)
+    corpus = listen(clips, extractors, all(recipe.audio.length for recipe in recipes), options)
+    refuse_wrong_root(clips, corpus.sounds, recipes[0].datasets)
+    corpus = corpus.flagged(_stray_rates(corpus, recipes))
+    return replace(corpus, unlabelled=unlabelled).with_twins(options.progress)
 
 
-def usable_corpus(recipes: Sequence[Recipe], options: Options) -> Corpus:
+def usable_corpus(recipes: Sequence[Recipe], options: Options, to_classify: bool = True) -> Corpus:
     """The surveyed clips without those that may be skipped. Any other bad clip is an error."""
-    return survey(recipes, options).without_bad(skipping(recipes[0]))
+    corpus = survey(recipes, options, to_classify).without_bad(skipping(recipes[0]))
+    for threat in corpus.threats():
+        options.progress.notice(threat)
+    return corpus
 
 
 def listen(clips: list[Clip], extractors: Sequence[Spec], padded: bool, options: Options) -> Corpus:
     listeners = [spec for spec in extractors if not spec.ready_made]
+    apart = np.arange(len(clips))
     if not listeners:
-        return Corpus(clips, [Sound(sha256(clip.file.encode()).hexdigest()[:32]) for clip in clips])
-    corpus = Corpus(clips, scan(clips, options))
+        return Corpus(clips, [Sound(sha256(clip.file.encode()).hexdigest()[:32]) for clip in clips], apart)
+    corpus = Corpus(clips, scan(clips, options), apart)
     needy = max(listeners, key=lambda spec: getattr(spec.cls, "min_seconds", 0))
     least = 0 if padded else getattr(needy.cls, "min_seconds", 0)
     need = f"{needy.settings.get('set', needy.name)} needs {1000 * least:.0f} ms"
     return corpus.flagged(
         [f"is {1000 * s.seconds:.0f} ms long; {need}" if s.seconds < least else None for s in corpus.sounds]
     )
+
+
+def _stray_rates(corpus: Corpus, recipes: Sequence[Recipe]) -> list[str | None]:
+    """Mixed rates go to the lowest, so a few clips far below the rest of their dataset would cost all their band."""
+    listeners = [
+        spec for recipe in recipes if not recipe.audio.rate for spec in recipe.extractors if not spec.ready_made
+    ]
+    useful = max((getattr(spec.cls, "fixed_rate", None) or np.inf for spec in listeners), default=0)
+    rates: dict[str, list[int]] = {}
+    for clip, sound in zip(corpus.clips, corpus.sounds):
+        if not sound.problem:
+            rates.setdefault(clip.corpus, []).append(sound.rate)
+    usual = {name: sorted(own)[int(_FEW * len(own))] for name, own in rates.items()}
+    wanted = min(useful, *usual.values()) if usual else 0
+    return [
+        f"has a rate of {sound.rate} Hz, far below the others' {usual[clip.corpus]} Hz "
+        f"(audio.rate: {sound.rate} brings all down to it)"
+        if not sound.problem and sound.rate < _FAR_BELOW * wanted
+        else None
+        for clip, sound in zip(corpus.clips, corpus.sounds)
+    ]
+
+
+def _bad_clips_in_words(bad: Sequence[tuple[Clip, str]], total: int) -> str:
+    first, problem = bad[0]
+    where = f" (looked for {first.path})" if problem == "is missing" else ""
+    skip = ", or set dataset.on_bad_clip: skip" if len(bad) < total and first.corpus else ""
+    lines = [f"{len(bad):,} of {total:,} clips cannot be used{where}. Mend or remove them{skip}."]
+    lines += [f"{clip.file} {problem}" for clip, problem in bad[:_LISTED]]
+    if len(bad) > _LISTED:
+        lines.append(f"and {len(bad) - _LISTED:,} more" + ", which `serbench check` lists" * bool(first.corpus))
+    return "\n  ".join(lines)

@@ -37,7 +37,12 @@ def features_of(recipe: Recipe, corpus: Corpus, options: Options) -> Features:
     )
     if skipped := features.corpus.skipped:
         options.progress.notice(f"Skipped {len(skipped):,} bad clips: {some((f'{f} {why}' for f, why in skipped), 3)}.")
-    return features
+    if features.corpus.has_audio:
+        return features
+    corpus = features.corpus.with_twins(options.progress)  # without audio, only the features show the copies
+    for threat in corpus.threats():
+        options.progress.notice(threat)
+    return replace(features, corpus=corpus)
 
 
 def extract_all(
@@ -54,8 +59,10 @@ def extract_all(
         # Going down, not up: a wider band in some clips would give their corpus away.
         audio = replace(audio, rate=rates[0])
         if len(rates) > 1:
+            lowest = [clip.file for clip, sound in zip(corpus.clips, corpus.sounds) if sound.rate == rates[0]]
             options.progress.notice(
-                f"The clips have rates of {some(map(str, rates))} Hz. All are brought to {rates[0]} Hz."
+                f"The clips have rates of {some(map(str, rates))} Hz. "
+                f"All are brought to {rates[0]} Hz, the rate of {some(lowest, 2)}."
             )
     found: dict[int, tuple[Array, list[str]]] = {}
     weights = {}

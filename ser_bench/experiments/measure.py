@@ -10,15 +10,17 @@ import numpy as np
 
 import ser_bench
 from ser_bench.cache import Store, fingerprint
-from ser_bench.corpora.merge import classes_of
+from ser_bench.corpora.labels import classes_of
 from ser_bench.errors import InputError
 from ser_bench.evaluation.loop import Problem, evaluate
 from ser_bench.evaluation.outcome import Outcome
 from ser_bench.evaluation.predictions import Predictions
-from ser_bench.evaluation.protocol import protocol_of
-from ser_bench.evaluation.splits import Fold, Rows, outer_folds
+from ser_bench.evaluation.protocol import protocol_of, repeats_in
+from ser_bench.evaluation.samples import Fold, Rows
+from ser_bench.evaluation.splits import outer_folds
 from ser_bench.experiments.corpus import Corpus, usable_corpus
 from ser_bench.experiments.features import Features, features_of
+from ser_bench.experiments.threats import unscaled_features, unused_partition
 from ser_bench.options import Options, Progress
 from ser_bench.recipe.model import Recipe
 from ser_bench.results.provenance import provenance
@@ -58,17 +60,21 @@ def measured(recipes: Sequence[Recipe], options: Options) -> Iterator[list[Recor
     records: dict[int, Record] = {}
     stores: list[Store] = []
     surveyed = []
-    for same_clips in _grouped(recipes, "dataset", "labels"):  # every fault that needs no features comes first
+    for same_clips in grouped(recipes, "dataset", "labels"):  # every fault that needs no features comes first
         with log.timing("corpus"):
             corpus = usable_corpus(same_clips, options)
-            for same_folds in _grouped(same_clips, "evaluation"):
-                design(same_folds, corpus)
+            for same_folds in grouped(same_clips, "evaluation"):
+                _, _, folds = design(same_folds, corpus)
+                for text in notices_on_folds(same_folds[0], folds, corpus, same_clips):
+                    log.notice(text)
         surveyed.append((same_clips, corpus))
     for same_clips, corpus in surveyed:
-        for same_features in _grouped(same_clips, "audio", "augment", "extractor"):
+        for same_features in grouped(same_clips, "audio", "augment", "extractor"):
             with log.timing("features"):
                 features = features_of(same_features[0], corpus, options)
-            for group in _grouped(same_features, "evaluation"):
+            for text in unscaled_features(same_features, features.matrix, features.names):
+                log.notice(text)
+            for group in grouped(same_features, "evaluation"):
                 if len(group) < len(recipes):
                     log.part = f" ({len(records) + len(group)} of {len(recipes)} methods)"
                 made = _evaluate(group, features, options, log, stores if len(recipes) > 1 else None)
@@ -87,11 +93,23 @@ def design(recipes: Sequence[Recipe], corpus: Corpus) -> tuple[list[str], Rows, 
         raise InputError(
             "speaker_center needs a speaker for every clip. Add a speaker column or a dataset.speaker pattern."
         )
-    rows = Rows.of(corpus.clips, corpus.digests, classes, len(recipe.augment), recipe.evaluation)
+    rows = Rows.of(corpus.clips, corpus.twins, classes, len(recipe.augment), recipe.evaluation)
     return classes, rows, outer_folds(corpus.clips, rows, classes, recipe.evaluation)
 
 
-def _grouped(recipes: Iterable[Recipe], *keys: str) -> list[list[Recipe]]:
+def notices_on_folds(recipe: Recipe, folds: Sequence[Fold], corpus: Corpus, study: Sequence[Recipe]) -> list[str]:
+    notices = unused_partition(corpus.clips, study)
+    asked, distinct = recipe.evaluation.repeats, repeats_in(folds)
+    if distinct < asked:
+        cause = ", as each speaker has a fold" if recipe.evaluation.split == "speaker" and distinct == 1 else ""
+        notices.append(
+            f"{asked - distinct} of the {asked} repeats would test identical folds again{cause}. They count once. "
+            "To see the effect of the seed alone, sweep evaluation.seed."
+        )
+    return notices
+
+
+def grouped(recipes: Iterable[Recipe], *keys: str) -> list[list[Recipe]]:
     groups: dict[str, list[Recipe]] = {}
     for recipe in recipes:
         groups.setdefault(recipe.part(*keys), []).append(recipe)
@@ -131,14 +149,14 @@ def _evaluate(
         "source_rates": sorted({sound.rate for sound in corpus.sounds} - {0}),
         "weights": features.weights,
         "seconds": dict(log.seconds),
-        "skipped": [{"file": file, "reason": reason} for file, reason in corpus.skipped],
+        "skipped": [{"file": file, "reason": reason} for file, reason in corpus.left_out],
         "notices": list(log.notices),
     }
     records = []
     for place, recipe in enumerate(group):
         own = [[by_method[place] for by_method in by_fold] for by_fold in outcomes]
         predictions = _predictions(corpus, classes, rows, folds, own)
-        protocol = protocol_of(recipe, len(folds), rows.by_speaker)
+        protocol = protocol_of(recipe, rows, folds)
         by_fold = {fold.name: outcome for fold, outcome in zip(folds, own[0])}
         records.append(
             Record(recipe, protocol, corpus.clips, corpus.digests, features.names, predictions, by_fold, facts)
@@ -150,14 +168,14 @@ def _predictions(
     corpus: Corpus, classes: list[str], rows: Rows, folds: list[Fold], outcomes: list[list[Outcome]]
 ) -> Predictions:
     tested = np.concatenate([fold.test for fold in folds])
-    names = (corpus.clips[row % len(corpus.clips)].file for row in tested)
+    names = (corpus.clips[clip].file for clip in rows.clips[tested])
     answers = [np.concatenate([outcome.predicted for outcome in by_fold]) for by_fold in outcomes]
     scores = [np.concatenate([outcome.scores for outcome in by_fold]) for by_fold in outcomes]
     return Predictions(
         classes=classes,
         file=np.array([f"{name}#copy={copy}" if copy else name for name, copy in zip(names, rows.copies[tested])]),
         speaker=rows.speakers[tested],
-        fold=np.repeat([fold.name for fold in folds], [len(fold.test) for fold in folds]),
+        fold=np.concatenate([fold.test_names for fold in folds]),
         label=rows.y[tested],
         predicted=answers[0],
         scores=_as_stored(scores[0]),

@@ -60,7 +60,12 @@ class Evaluation:
     shuffle: bool = setting(True, "Shuffle before dividing.", only_if={"split": ("speaker", "stratified")})
     seed: int = setting(0, "Seeds the split and every selector and classifier.", ge=0, lt=2**31)
     repeats: int = setting(1, "Repeat with seed + 1, seed + 2 and so on.", ge=1, le=1000, only_if=_RANDOM)
-    task: Literal["multiclass", "one_vs_rest"] = setting("multiclass", "`one_vs_rest` adds a detector for each label.")
+    roles: dict[str, Literal["train", "validation", "test", "unused"]] | None = setting(
+        None, "What values of the table's `fold` are for, as `{devel: test}`.", only_if={"split": ("column",)}
+    )
+    task: Literal["auto", "multiclass", "one_vs_rest"] = setting(
+        "auto", "`auto` is `multiclass`, unless the labels look like ratings. `one_vs_rest` adds a detector a label."
+    )
     fit_on: Literal["train", "all"] = setting("train", "`all` augments and selects before the split. It is leaky.")
     inner_folds: int = setting(5, "Folds of the cross-validation that `tune` runs.", ge=2, le=100)
     shuffle_labels: bool = setting(False, "Permute the labels, as a control.")

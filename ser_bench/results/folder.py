@@ -12,6 +12,7 @@ import numpy as np
 import yaml
 
 from ser_bench.errors import InputError
+from ser_bench.evaluation.comparable import why_apart
 from ser_bench.evaluation.metrics import confusion
 from ser_bench.files import publish_folder, staged
 from ser_bench.options import Options
@@ -20,7 +21,7 @@ from ser_bench.results import heat, report, views
 from ser_bench.results.prediction_file import checksum, predictions_text
 from ser_bench.results.provenance import clip_rows
 from ser_bench.results.record import Record
-from ser_bench.results.stored import FORMAT
+from ser_bench.results.stored import FORMAT, score_of
 from ser_bench.tables.write import csv_text
 
 Files = dict[str, str | bytes]
@@ -50,11 +51,7 @@ def write_run(record: Record, out: Path) -> Path:
 def write_study(
     kind: str, recipe: Recipe, values: Sequence[dict[str, Any]], records: Sequence[Record], options: Options
 ) -> Path:
-    cells = [
-        {"folder": f"cells/{place:03}", "values": own, "features": record.metrics["features"][-1]["mean"]}
-        | {key: record.metrics[key] for key in _IN_A_CELL if key in record.metrics}
-        for place, (own, record) in enumerate(zip(values, records), 1)
-    ]
+    cells = [_cell(number, own, record) for number, (own, record) in enumerate(zip(values, records), 1)]
     summary = {
         "format": FORMAT,
         "kind": kind,
@@ -63,7 +60,7 @@ def write_study(
         "cells": cells,
     }
     if kind == "sweep":
-        summary["best_on_test_data"] = views.best_cell(cells)
+        summary |= _ranking(cells, records)
 
     def files() -> Iterator[tuple[str, str | bytes]]:
         for done, (cell, record) in enumerate(zip(cells, records), 1):
@@ -85,6 +82,29 @@ def write_study(
         yield "report.html", report.study_page(summary, records, picture, _yaml(recipe))
 
     return _publish(options.out / (recipe.name if kind == "sweep" else f"{recipe.name}_audit"), files())
+
+
+def _cell(number: int, values: dict[str, Any], record: Record) -> dict[str, Any]:
+    metrics = record.metrics
+    cell = {"folder": f"cells/{number:03}", "values": values, "features": metrics["features"][-1]["mean"]}
+    cell |= {key: metrics[key] for key in _IN_A_CELL if key in metrics}
+    if sets := views.test_sets(metrics):
+        cell["tested_on"] = sets
+    return cell
+
+
+def _ranking(cells: Sequence[dict[str, Any]], records: Sequence[Record]) -> dict[str, Any]:
+    """The place of a sweep's highest score, or the reason why its cells cannot be ranked."""
+    first = records[0].basis()
+    for number, record in enumerate(records[1:], 2):
+        if reason := why_apart(first, record.basis(), least_overlap=1):
+            return {
+                "best_on_test_data": None,
+                "apart": f"No best is named. Cells 1 and {number} cannot be ranked: {reason}.",
+            }
+    metric = views.sweep_metric(cells)
+    scores = [score_of(cell, metric)[0] for cell in cells]
+    return {"best_on_test_data": scores.index(max(scores))}
 
 
 def _run_files(record: Record) -> Files:

@@ -8,10 +8,12 @@ import numpy as np
 
 from ser_bench.corpora.clips import Clip
 from ser_bench.corpora.merge import corpus_title
+from ser_bench.evaluation.comparable import Basis
 from ser_bench.evaluation.outcome import Outcome
 from ser_bench.evaluation.predictions import Predictions
 from ser_bench.evaluation.summary import summarize
 from ser_bench.recipe.model import Recipe, active
+from ser_bench.results.provenance import clip_rows
 from ser_bench.results.stored import FORMAT
 
 
@@ -47,6 +49,10 @@ class Record:
     def kept_shares(self) -> np.ndarray:
         kept = np.concatenate([outcome.kept for outcome in self.outcomes.values()])
         return np.bincount(kept, minlength=len(self.feature_names)) / len(self.outcomes)
+
+    def basis(self) -> Basis:
+        clips = clip_rows(self.clips, self.digests)
+        return Basis.of(self.protocol, self.predictions, clips, heard=bool(self.provenance["sample_rate"]))
 
     def _funnel(self) -> list[dict[str, Any]]:
         """The features after each step, over the folds."""

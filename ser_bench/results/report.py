@@ -29,10 +29,11 @@ def study_page(summary: dict[str, Any], records: Sequence[Record], picture: byte
         "table": views.study(summary),
         "picture": _embedded(picture),
         "shown": labels[place],
+        "apart": summary.get("apart"),
         "is_best": best is not None,
     }
     return _template().render(
-        title=f"{summary['name']}: {summary['kind']}",
+        title=views.study_title(summary),
         study=study,
         run=_details(records[place]),
         recipe=recipe,
@@ -56,13 +57,14 @@ def _details(record: Record) -> dict[str, Any]:
     shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
     genders = {clip.file: clip.gender for clip in record.clips}
     groups: dict[str, Any] = {"Gender": [genders[file.partition("#copy=")[0]] for file in p.file], "Speaker": p.speaker}
-    if record.protocol["split"] == "corpus":
-        groups = {"Tested corpus": p.fold} | groups
+    sets = views.test_sets(metrics)
     folds = {views.TITLES[name]: [fold[name] for fold in metrics["per_fold"]] for name in HEADLINE}
     funnel, widest = views.funnel(metrics)[1], max(step["mean"] for step in metrics["features"])
     return {
         "metrics": metrics,
         "provenance": record.provenance,
+        "tested": views.tested_clips(metrics),
+        "test_sets": views.by_group("Tested on", sets) if sets else None,
         "headline": views.headline(metrics),
         "per_class": views.per_class(metrics),
         "detectors": views.detectors(metrics) if "one_vs_rest" in metrics else None,

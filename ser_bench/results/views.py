@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ser_bench.errors import some
 from ser_bench.recipe.grid import show
 from ser_bench.results.stored import score_of
 
@@ -32,6 +33,23 @@ def claimed_metric(metrics: dict[str, Any], paper: dict[str, Any]) -> tuple[str,
 
 def chance(metrics: dict[str, Any], name: str) -> float | None:
     return metrics[name]["majority"] if name == "one_vs_rest" else metrics["chance"].get(name)
+
+
+def tested_clips(metrics: dict[str, Any]) -> str:
+    """How many clips and speakers a score rests on."""
+    protocol, clips, speakers = metrics["protocol"], metrics["n_clips"], metrics["n_speakers"]
+    if protocol["tested_clips"] == clips:
+        return f"{clips:,} clips" + f", {speakers} speakers" * bool(speakers)
+    whose = f", from {protocol['tested_speakers']} of {speakers} speakers" * bool(speakers)
+    return f"{protocol['tested_clips']:,} clips tested (of {clips:,}){whose}"
+
+
+def test_sets(metrics: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """The scores on each corpus, or on each test set of a partition. Pooled, they can lie below all of these."""
+    protocol = metrics["protocol"]
+    if protocol["split"] != "corpus" and len(metrics["per_fold"]) == protocol["n_folds"]:
+        return {}
+    return {fold["fold"]: {name: fold[name] for name in ("n", "accuracy", "uar")} for fold in metrics["per_fold"]}
 
 
 def headline(metrics: dict[str, Any]) -> Table:
@@ -98,43 +116,43 @@ def sweep_metric(cells: Sequence[dict[str, Any]]) -> str:
     return "one_vs_rest" if all("one_vs_rest" in cell for cell in cells) else "uar"
 
 
-def best_cell(cells: Sequence[dict[str, Any]]) -> int | None:
-    """The place of the highest score, unless the cells differ in corpus or protocol and so cannot be ranked."""
-    if len({(cell["corpus"], cell["protocol"]["description"], cell["chance"]["uar"]) for cell in cells}) > 1:
-        return None
-    metric = sweep_metric(cells)
-    return max(range(len(cells)), key=lambda place: score_of(cells[place], metric)[0])
+def study_title(summary: dict[str, Any]) -> str:
+    corpora = dict.fromkeys(cell["corpus"] for cell in summary["cells"])
+    return f"{summary['name']}: {summary['kind']} on {some(corpora)}"
+
+
+def common_protocol(cells: Sequence[dict[str, Any]]) -> dict[str, Any] | None:
+    return cells[0]["protocol"] if len({cell["protocol"]["description"] for cell in cells}) == 1 else None
 
 
 def study(summary: dict[str, Any]) -> Table:
-    cells, best = summary["cells"], summary.get("best_on_test_data")
+    """A row for each cell. Chance and the paper's claim get rows of their own only where they hold for all."""
+    cells = summary["cells"]
     axes = list(dict.fromkeys(path for cell in cells for path in cell["values"]))
     shown = ["one_vs_rest", "accuracy"] if sweep_metric(cells) == "one_vs_rest" else ["accuracy", "uar"]
-    rows = [
-        [show(cell["values"].get(axis, "")) for axis in axes]
-        + [with_interval(*score_of(cell, name)) for name in shown]
-        + [
-            "best, chosen on test data"
-            if place == best
-            else ""
-            if best is not None
-            else cell["protocol"]["description"]
-        ]
-        for place, cell in enumerate(cells)
-    ]
-    blank = [""] * (len(axes) - 1)
+    columns = {axis: [show(cell["values"].get(axis, "")) for cell in cells] for axis in axes}
+    columns |= {f"{TITLES[name]}, %": [with_interval(*score_of(cell, name)) for cell in cells] for name in shown}
+    for name in dict.fromkeys(name for cell in cells for name in cell.get("tested_on", ())):
+        columns[f"UAR on {name}, %"] = [percent(cell.get("tested_on", {}).get(name, {}).get("uar")) for cell in cells]
+    chances = [tuple(percent(chance(cell, name)) for name in shown) for cell in cells]
+    if len(set(chances)) > 1:
+        columns["Chance, %"] = [" and ".join(levels) for levels in chances]
+    if not common_protocol(cells):
+        columns["Protocol"] = [cell["protocol"]["description"] for cell in cells]
+    if (best := summary.get("best_on_test_data")) is not None:
+        columns["Note"] = ["best, chosen on test data" * (place == best) for place in range(len(cells))]
+    rows = [list(row) for row in zip(*columns.values())]
+
+    def level(title: str, scores: Sequence[str]) -> list[str]:
+        row = [title, *[""] * (len(axes) - 1), *scores]
+        return row + [""] * (len(columns) - len(row))
+
     metric, claim = claimed_metric(cells[0], summary["paper"])
-    if claim is not None:
-        rows.insert(
-            0,
-            ["the paper's claim", *blank, *(percent(claim) if name == metric else "" for name in shown), ""],
-        )
-    rows.append(["chance", *blank, *(percent(chance(cells[0], name)) for name in shown), ""])
-    return [
-        *axes,
-        *(f"{TITLES[name]}, %" for name in shown),
-        "Note" if best is not None else "Protocol",
-    ], rows
+    if claim is not None and len({cell["corpus"] for cell in cells}) == 1:
+        rows.insert(0, level("the paper's claim", [percent(claim) if name == metric else "" for name in shown]))
+    if len(set(chances)) == 1:
+        rows.append(level("chance", chances[0]))
+    return list(columns), rows
 
 
 def study_csv(summary: dict[str, Any]) -> Table:
@@ -144,6 +162,7 @@ def study_csv(summary: dict[str, Any]) -> Table:
         for name in TITLES.keys() & cell.keys():
             row |= dict(zip((name, f"{name}_low", f"{name}_high"), (round(value, 5) for value in score_of(cell, name))))
             row |= {f"{name}_chance": round(level, 5)} if (level := chance(cell, name)) else {}
+        row |= {f"uar_on_{name}": round(own["uar"], 5) for name, own in cell.get("tested_on", {}).items()}
         note = "best, chosen on test data" if place == summary.get("best_on_test_data") else ""
         rows.append(row | {"features": cell["features"], "protocol": cell["protocol"]["description"], "note": note})
         rows[-1]["folder"] = cell["folder"]
@@ -155,12 +174,14 @@ def study_csv(summary: dict[str, Any]) -> Table:
 
 
 def comparison(rows: Sequence[dict[str, Any]]) -> Table:
-    header = ["Rank", "Run", f"{TITLES[rows[0]['metric']]}, % (95% interval)", "Gap", "p (Holm)"]
-    return header, [
+    sets = list(dict.fromkeys(name for row in rows for name in row.get("tested_on", ())))
+    header = ["Rank", "Run", f"{TITLES[rows[0]['metric']]}, % (95% interval)", *(f"On {name}" for name in sets)]
+    return [*header, "Gap", "p (Holm)"], [
         [
             row["rank"],
             row["name"],
             with_interval(row["score"], row["low"], row["high"]),
+            *(percent(row.get("tested_on", {}).get(name)) for name in sets),
             percent(row["gap"] or None),
             _p(row["p"]),
         ]

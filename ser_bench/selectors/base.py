@@ -16,6 +16,11 @@ class Step(TransformerMixin, BaseEstimator):
 
     supervised: ClassVar[bool] = False
 
+    @property
+    def rescales(self) -> bool:
+        """Whether its output has features of about one size, whatever its input had."""
+        return False
+
     def fit(self, X: Any, y: Any = None) -> Self:
         self._fit(*self._checked(X, y))
         return self

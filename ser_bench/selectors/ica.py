@@ -20,6 +20,10 @@ class Ica(Projection):
     max_iter: int = setting(500, "Iterations for each component.", ge=1)
     random_state: int = 0
 
+    @property
+    def rescales(self) -> bool:
+        return True
+
     def _fit(self, X: Array, y: Any) -> None:
         self.mean_ = X.mean(axis=0)
         axes, squares = principal_axes(X, self.mean_, self.components, self.random_state)

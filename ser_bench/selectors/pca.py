@@ -28,6 +28,10 @@ class Pca(Projection):
     whiten: bool = setting(False, "Scale each component to unit variance.")
     random_state: int = 0
 
+    @property
+    def rescales(self) -> bool:
+        return self.whiten
+
     def _fit(self, X: Array, y: Any) -> None:
         self.mean_ = X.mean(axis=0)
         axes, squares = principal_axes(X, self.mean_, self.components, self.random_state)

@@ -14,6 +14,10 @@ class _Scaler(OneToOneFeatureMixin, Step):
     offset_: Array
     scale_: Array
 
+    @property
+    def rescales(self) -> bool:
+        return True
+
     def _transform(self, X: Array) -> Array:
         shifted, divisor = np.empty_like(X), np.where(self.scale_ > 0, self.scale_, 1)
         for rows, into in zip(row_blocks(X), row_blocks(shifted)):

@@ -6,7 +6,8 @@ from sklearn.model_selection import StratifiedKFold
 
 from ser_bench import InputError
 from ser_bench.corpora.clips import Clip
-from ser_bench.evaluation.splits import Rows, inner_folds, outer_folds
+from ser_bench.evaluation.samples import Rows
+from ser_bench.evaluation.splits import inner_folds, outer_folds
 from ser_bench.recipe.model import Evaluation
 
 CLASSES = ["a", "b", "c"]
@@ -23,7 +24,7 @@ def corpus(n=240, speakers=12):
 
 def split(clips, digests=None, copies=0, **settings):
     evaluation = Evaluation(**settings)
-    rows = Rows.of(clips, digests or [clip.file for clip in clips], CLASSES, copies, evaluation)
+    rows = Rows.of(clips, np.array(digests or [clip.file for clip in clips]), CLASSES, copies, evaluation)
     return rows, outer_folds(clips, rows, CLASSES, evaluation)
 
 
@@ -54,7 +55,7 @@ def test_no_audio_or_copy_is_on_both_sides_in_any_fold(name, seed):
 
 def test_fit_on_all_scatters_copies_as_the_papers_did():
     rows, (fold,) = split(corpus(), copies=2, split="holdout", fit_on="all")
-    assert rows.copies[fold.test].any() and set(rows.sources[fold.train]) & set(rows.sources[fold.test])
+    assert rows.copies[fold.test].any() and set(rows.clips[fold.train]) & set(rows.clips[fold.test])
 
 
 def test_the_kinds_of_folds():

@@ -1,0 +1,85 @@
+"""Whether two scores answer the same question, and if not, why."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ser_bench.errors import some
+from ser_bench.evaluation.predictions import Predictions
+
+LEAST_OVERLAP = 0.95  # a few skipped clips do not make another test
+_MOST_EXPOSURE_GAP = 0.15  # in the share of test clips whose speaker was trained on
+_MUST_AGREE = {
+    "unseen_speakers": "only one is tested on unseen speakers",
+    "leaky": "only one is leaky",
+    "fit_on": "only one is fitted on all clips",
+    "uses_test_audio": "only one uses the test speakers' unlabelled audio",
+    "shuffle_labels": "only one has shuffled labels",
+    "task": "their tasks differ",
+}
+_DESIGN = ("split", "n_folds", "repeats", "shuffle", "test", "validation", "roles")
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What a score was measured on."""
+
+    protocol: Mapping[str, Any]
+    classes: Sequence[str]
+    labels: Mapping[str, str]  # of all clips of the corpus, by name
+    audio: Mapping[str, str]  # likewise; empty for ready-made features, which have no audio to know a clip by
+    folds: frozenset[frozenset[str]]  # the names of the clips that each tested
+
+    @classmethod
+    def of(
+        cls, protocol: Mapping[str, Any], predictions: Predictions, clips: Sequence[Mapping[str, str]], heard: bool
+    ) -> "Basis":
+        folds: dict[str, set[str]] = {}
+        for fold, file in zip(predictions.fold.tolist(), predictions.file.tolist()):
+            folds.setdefault(fold, set()).add(file)
+        labels = {clip["file"]: clip["label"] for clip in clips}
+        audio = {clip["file"]: clip["audio"] for clip in clips if heard}
+        return cls(protocol, predictions.classes, labels, audio, frozenset(map(frozenset, folds.values())))
+
+    @property
+    def tested(self) -> frozenset[str]:
+        return frozenset().union(*self.folds)
+
+
+def why_apart(first: Basis, second: Basis, least_overlap: float = LEAST_OVERLAP) -> str | None:
+    """The reason why two scores cannot be ranked together. None if they can."""
+    return _other_clips(first, second, least_overlap) or _other_protocol(first, second)
+
+
+def _other_clips(first: Basis, second: Basis, least_overlap: float) -> str | None:
+    common = first.labels.keys() & second.labels.keys()
+    if first.audio and second.audio:
+        common = {file for file in common if first.audio[file] == second.audio[file]}
+    if not common:
+        return "they have no clip in common"
+    if list(first.classes) != list(second.classes):
+        return f"only one has the label {some(sorted(set(first.classes) ^ set(second.classes)))}"
+    if relabelled := sorted(file for file in common if first.labels[file] != second.labels[file]):
+        return f"they give other labels to {some(relabelled, 3)}"
+    ours, theirs = first.tested, second.tested
+    both = sum(file.partition("#copy=")[0] in common for file in ours & theirs)
+    if not both:
+        return "they have no test clip in common"
+    if both < least_overlap * max(len(ours), len(theirs)):
+        return f"they test {len(ours):,} and {len(theirs):,} clips, with {both:,} in common"
+    if len(common) < least_overlap * max(len(first.labels), len(second.labels)):
+        return f"their corpora have {len(first.labels):,} and {len(second.labels):,} clips, {len(common):,} in common"
+    return None
+
+
+def _other_protocol(first: Basis, second: Basis) -> str | None:
+    ours, theirs = first.protocol, second.protocol
+    for key, reason in _MUST_AGREE.items():
+        if ours[key] != theirs[key]:
+            return reason
+    shares = [protocol["shared_share"] for protocol in (ours, theirs) if "shared_share" in protocol]
+    if len(shares) == 2 and abs(shares[0] - shares[1]) > _MOST_EXPOSURE_GAP:
+        return f"the speaker was trained on for {shares[0]:.0%} and for {shares[1]:.0%} of their test clips"
+    if first.folds != second.folds and any(ours.get(key) != theirs.get(key) for key in _DESIGN):
+        return "their clips are split in other ways"
+    return None

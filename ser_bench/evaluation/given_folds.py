@@ -1,0 +1,96 @@
+"""Folds that follow what is known of the clips: their speaker, their corpus, or a column of the table."""
+
+import json
+from collections.abc import Sequence
+
+import numpy as np
+
+from ser_bench.arrays import Array
+from ser_bench.corpora.clips import Clip
+from ser_bench.corpora.partitions import Role, role_of
+from ser_bench.corpora.spelling import label_key, name_key
+from ser_bench.errors import InputError, choose, some
+from ser_bench.recipe.model import Evaluation
+
+
+def speaker_lists(clips: Sequence[Clip], evaluation: Evaluation, seed: int) -> list[list[str]]:
+    """The speakers that each fold tests."""
+    if lacking := [clip.file for clip in clips if not clip.speaker]:
+        nobody = len(lacking) == len(clips)
+        who = "The corpus names no speakers" if nobody else f"No speaker is given for {some(lacking, 3)}"
+        raise InputError(
+            f"{who}, and split: speaker needs them. Add a speaker column or a dataset.speaker pattern, "
+            "or set evaluation.split: stratified, which lets a speaker be on both sides."
+        )
+    speakers = sorted({clip.speaker for clip in clips}, key=str.casefold)
+    if len(speakers) < 2:
+        raise InputError(
+            f"All clips are by {speakers[0]}, so no speaker can be held out. Set evaluation.split: stratified."
+        )
+    if isinstance(evaluation.folds, list):
+        return _listed_speakers(evaluation.folds, clips)
+    if evaluation.folds == "all" or evaluation.folds >= len(speakers):
+        return [[speaker] for speaker in speakers]
+    order = np.random.default_rng(seed).permutation(speakers) if evaluation.shuffle else np.array(speakers)
+    return [part.tolist() for part in np.array_split(order, evaluation.folds)]
+
+
+def column(clips: Sequence[Clip], evaluation: Evaluation) -> Array:
+    """Each clip's corpus, or its value in the table's column of folds, where `1` and `1.0` are one fold."""
+    if evaluation.split == "corpus":
+        return np.array([clip.corpus for clip in clips])
+    if lacking := [clip.file for clip in clips if not clip.fold]:
+        raise InputError(f'split: column needs a "fold" in the table for every clip. It lacks for {some(lacking, 3)}.')
+    written = sorted({clip.fold for clip in clips}, key=lambda value: (-len(value), value))
+    shortest = {label_key(value): value for value in written}
+    spelt = {value: shortest[label_key(value)] for value in written}
+    return np.array([spelt[clip.fold] for clip in clips])
+
+
+def partition_roles(values: Array, evaluation: Evaluation) -> Array | None:
+    """Each clip's role where the column is a partition into training and test clips. None where it numbers folds."""
+    if evaluation.split != "column":
+        return None
+    names = sorted(set(values.tolist()))
+    roles = {name: role_of(name) for name in names}
+    if len(set(roles.values())) == 1 and len(names) > 1 and not evaluation.roles:
+        return None  # 1, 2, 3; or test1, test2, test3
+    for name, role in (evaluation.roles or {}).items():
+        roles[choose(name, names, "evaluation.roles: no clip has the fold")] = Role[role.upper()]
+    if None in roles.values() or not {Role.TRAIN, Role.TEST} <= set(roles.values()):
+        raise _unclear_roles(roles)
+    return np.array([roles[value] for value in values.tolist()])
+
+
+def _unclear_roles(roles: dict[str, Role | None]) -> InputError:
+    if unknown := [f'"{name}"' for name, role in roles.items() if role is None]:
+        cause = f"does not say what {some(unknown)} is for"
+    else:
+        cause = f"has no clips to {'test' if Role.TRAIN in roles.values() else 'train on'}"
+    guesses = {name: Role.UNUSED if role is None else role for name, role in roles.items()}
+    if not unknown and Role.TEST not in guesses.values():
+        guesses = {name: Role.TEST if role == Role.VALIDATION else role for name, role in guesses.items()}
+    entries = some(
+        (f"{json.dumps(name, ensure_ascii=False)}: {role.name.lower()}" for name, role in guesses.items()), 30
+    )
+    return InputError(
+        f"The column of folds ({some(roles, 8)}) {cause}. Make each value train, validation, test or unused, as in:\n"
+        f"  evaluation: {{split: column, roles: {{{entries}}}}}"
+    )
+
+
+def _listed_speakers(folds: list[list[str]], clips: Sequence[Clip]) -> list[list[str]]:
+    """A speaker of merged datasets can be named with the corpus, as `study/03`, also where results say `03`."""
+    people = {(clip.corpus, clip.speaker) for clip in clips}
+    speakers = sorted({speaker for _, speaker in people}, key=str.casefold)
+    known = {name_key(f"{corpus}/{speaker}"): speaker for corpus, speaker in people}
+    known |= {name_key(speaker): speaker for speaker in speakers}
+
+    def meant(name: str) -> str:
+        return known.get(name_key(name)) or choose(name, speakers, "evaluation.folds: there is no speaker")
+
+    lists = [list(dict.fromkeys(map(meant, fold))) for fold in folds]
+    listed = [name for fold in lists for name in fold]
+    if not lists or not all(lists) or len(set(listed)) < len(listed):
+        raise InputError("evaluation.folds: every fold needs a speaker, and a speaker can be in one fold only.")
+    return lists
