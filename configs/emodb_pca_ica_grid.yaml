@@ -8,7 +8,7 @@ selectors:
   - name: union
     branches:
       - [minmax, {name: ica, components: 100}]
-      - [normality, {name: pca, components: 70, whiten: true}]
+      - [normality, {name: pca, components: 70}]
 classifier: {name: svm, kernel: rbf, C: 100}
 evaluation: {split: stratified, folds: 10, seed: 0}
 sweep:  # two grids, to leave out the cell with no features at all

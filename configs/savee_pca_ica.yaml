@@ -8,7 +8,7 @@ selectors:
   - name: union
     branches:
       - [minmax, {name: ica, components: 60}]
-      - [normality, {name: pca, components: 50, whiten: true}]
+      - [normality, {name: pca, components: 50}]
 classifier: {name: svm, kernel: rbf, C: 100}
 evaluation: {split: stratified, folds: 10, seed: 0}
 paper:

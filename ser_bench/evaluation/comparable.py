@@ -8,7 +8,7 @@ from ser_bench.errors import some
 from ser_bench.evaluation.predictions import Predictions
 
 LEAST_OVERLAP = 0.95  # a few skipped clips do not make another test
-_MOST_EXPOSURE_GAP = 0.15  # in the share of test clips whose speaker was trained on
+_MOST_EXPOSURE_GAP = 0.15  # in the share of a test speaker's clips that is trained on
 _MUST_AGREE = {
     "unseen_speakers": "only one is tested on unseen speakers",
     "leaky": "only one is leaky",
@@ -77,9 +77,9 @@ def _other_protocol(first: Basis, second: Basis) -> str | None:
     for key, reason in _MUST_AGREE.items():
         if ours[key] != theirs[key]:
             return reason
-    shares = [protocol["shared_share"] for protocol in (ours, theirs) if "shared_share" in protocol]
+    shares = [protocol["trained_share"] for protocol in (ours, theirs) if "trained_share" in protocol]
     if len(shares) == 2 and abs(shares[0] - shares[1]) > _MOST_EXPOSURE_GAP:
-        return f"the speaker was trained on for {shares[0]:.0%} and for {shares[1]:.0%} of their test clips"
+        return f"they train on {shares[0]:.0%} and {shares[1]:.0%} of a test speaker's clips"
     if first.folds != second.folds and any(ours.get(key) != theirs.get(key) for key in _DESIGN):
         return "their clips are split in other ways"
     return None

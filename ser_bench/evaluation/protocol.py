@@ -27,6 +27,7 @@ class Exposure:
     tested_speakers: int
     shared_speakers: int  # on both sides of some fold
     shared_share: float  # of the predictions: those whose speaker is on both sides of their fold
+    trained_share: float  # of a test clip's speaker's clips, on average: those on the other side
     unnamed_clips: int  # in any part of a fold, without a speaker
 
     @classmethod
@@ -34,19 +35,22 @@ class Exposure:
         names, speakers = np.unique(rows.speakers, return_inverse=True)
         named = names[speakers] != ""
         used = np.zeros(len(speakers), dtype=bool)
-        on_both_sides = []
+        sizes = np.bincount(speakers)
+        trained_shares = []
         for fold in folds:
             fitted = np.concatenate([fold.train, fold.validation])
             used[fitted] = used[fold.test] = True
-            heard = np.isin(speakers[fold.test], speakers[fitted]) & named[fold.test]
-            on_both_sides.append(fold.test[heard])
+            trained = np.bincount(speakers[fitted], named[fitted], len(names)) / sizes
+            trained_shares.append(trained[speakers[fold.test]])
         tested = np.concatenate([fold.test for fold in folds])
-        shared = np.concatenate(on_both_sides)
+        trained_share = np.concatenate(trained_shares)
+        shared = tested[trained_share > 0]
         return cls(
             tested_clips=len(np.unique(rows.clips[tested])),
             tested_speakers=len(np.unique(speakers[tested[named[tested]]])),
             shared_speakers=len(np.unique(speakers[shared])),
             shared_share=len(shared) / len(tested),
+            trained_share=float(trained_share.mean()),
             unnamed_clips=len(np.unique(rows.clips[used & ~named])),
         )
 
@@ -88,6 +92,7 @@ def protocol_of(recipe: Recipe, rows: Rows, folds: Sequence[Fold]) -> dict[str, 
         "tested_speakers": exposure.tested_speakers,
         "shared_speakers": exposure.shared_speakers,
         "shared_share": exposure.shared_share,
+        "trained_share": round(exposure.trained_share, 4),
         "unseen_speakers": exposure.unseen_speakers,
         "leaky": evaluation.fit_on == "all" or evaluation.split == "resubstitution",
         "uses_test_audio": test_audio,

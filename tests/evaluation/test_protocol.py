@@ -77,6 +77,7 @@ def test_speakers_on_both_sides_are_counted(here):
     parts = np.where(SPEAKERS < 4, "train", "test")
     parts[:6] = "test"
     run = ser_bench.run(partitioned(parts))
+    assert run.metrics["protocol"]["trained_share"] == pytest.approx(6 * 0.8 / 66, abs=1e-4)
     words = "1 of 3 speakers on both sides (9% of test clips)"
     assert not run.metrics["protocol"]["unseen_speakers"] and run.metrics["confidence_intervals"]["unit"] == "clip"
     assert words in (run.folder / "report.html").read_text("utf-8") and words in invoke("compare", run.folder).stdout

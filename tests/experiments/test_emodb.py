@@ -16,7 +16,8 @@ def test_pca_ica_scores(real_data, here):
         return ser_bench.run("emodb_pca_ica", changes, data=real_data).metrics["accuracy"]
 
     assert 0.83 <= accuracy() <= 0.87
-    assert accuracy("evaluation.split=speaker") == pytest.approx(0.76, abs=0.02)
+    assert accuracy("evaluation.split=speaker") == pytest.approx(0.79, abs=0.02)
+    assert accuracy("evaluation.fit_on=all", "evaluation.shuffle=false") == pytest.approx(0.843, abs=0.01)
 
 
 def test_dwt_lpc_scores(real_data, here):
