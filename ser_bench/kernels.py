@@ -37,6 +37,14 @@ def give_numba_a_cache() -> None:
         sys.modules["numba"].config.reload_config()
 
 
+def import_librosa() -> Any:
+    """librosa compiles its own loops with numba as it is imported."""
+    give_numba_a_cache()
+    import librosa
+
+    return librosa
+
+
 class _Kernel:
     """Imports numba only when it is called, so that validating a recipe or reading cached features does not."""
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ser_bench.arrays import Array
 from ser_bench.audio.prepare import resample
+from ser_bench.kernels import import_librosa
 from ser_bench.settings import component, setting
 
 _VOCODER_FRAME = 2048
@@ -32,8 +33,7 @@ class Stretch:
     holds_gil: ClassVar = True
 
     def apply(self, samples: Array, rate: int, random: np.random.Generator) -> Array:
-        import librosa
-
+        librosa = import_librosa()
         return librosa.effects.time_stretch(_padded(samples), rate=self.rate)[: round(len(samples) / self.rate)]
 
 
@@ -46,8 +46,7 @@ class Pitch:
     holds_gil: ClassVar = True
 
     def apply(self, samples: Array, rate: int, random: np.random.Generator) -> Array:
-        import librosa
-
+        librosa = import_librosa()
         return librosa.effects.pitch_shift(_padded(samples), sr=rate, n_steps=self.semitones)[: len(samples)]
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path, PurePosixPath
 
 from ser_bench.audio.files import audio_files
-from ser_bench.corpora.clips import Clip, Dataset
+from ser_bench.corpora.clips import Clip, OwnDataset
 from ser_bench.corpora.levels import Level, find_levels, speaker_hint
 from ser_bench.errors import InputError, some
 from ser_bench.options import Options
@@ -16,7 +16,7 @@ from ser_bench.tables.read import tidy
 
 
 @component
-class Folders(Dataset):
+class Folders(OwnDataset):
     """Your recordings, with one folder a label."""
 
     path: Path = setting(REQUIRED, "The folder that holds the label folders.")

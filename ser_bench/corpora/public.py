@@ -28,6 +28,10 @@ class PublicCorpus(Dataset):
     md5: ClassVar[str | None] = None  # set where the address is an open archive
     fetch_when_absent: ClassVar[bool] = False
 
+    @property
+    def speaker_pool(self) -> str | None:
+        return self.folder  # two copies of one corpus have the same people
+
     def parse(self, path: Path) -> Clip | None:
         """The clip that a file's name describes. `Clip.file` is the published name, without extension."""
         raise NotImplementedError

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from ser_bench.corpora.clips import Clip, Dataset, segment_name
+from ser_bench.corpora.clips import Clip, OwnDataset, segment_name
 from ser_bench.corpora.partitions import role_of
 from ser_bench.errors import InputError, some
 from ser_bench.options import Options, Progress
@@ -23,7 +23,7 @@ _GENDERS = {"f": "female", "m": "male"}
 
 
 @component
-class LabelTable(Dataset):
+class LabelTable(OwnDataset):
     """Your recordings, listed in a CSV or ARFF file with `file` and `label`.
 
     It may also have `speaker`, `gender`, `start`, `end` and `fold`.

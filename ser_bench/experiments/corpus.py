@@ -72,8 +72,11 @@ class Corpus:
         twins = np.arange(len(self.clips))
         twins[good] = good[find_twins([self.sounds[place] for place in good])]
         silent = [sound.silent for sound in self.sounds]
-        for place in np.flatnonzero(silent):
-            if self.clips[place].end is not None:  # pauses are equal, and would chain all their recordings together
+        for place in np.flatnonzero(twins != np.arange(len(twins))):
+            clip, twin = self.clips[place], twins[place]
+            pause = silent[place] and clip.end is not None  # pauses are equal, and would chain all recordings together
+            neighbour = clip.path == self.clips[twin].path and self.sounds[place].digest != self.sounds[twin].digest
+            if pause or neighbour:  # segments that overlap sound alike, and are kept together by their times
                 twins[place] = place
         return replace(self, clips=join_speakers(self.clips, twins, silent, progress), twins=twins)
 

@@ -11,6 +11,7 @@ import scipy.fft
 from ser_bench.arrays import Array
 from ser_bench.audio.prepare import fix_length, resample
 from ser_bench.extractors.spectra import frames
+from ser_bench.kernels import import_librosa
 
 RATE, N_FFT, HOP = 16_000, 2048, 512
 _OCTAVES, _PER_OCTAVE = 7, 36
@@ -43,8 +44,7 @@ def tonnetz(samples: Array, magnitude: Array) -> Array:
 
 def _tuning(spectrum: Array, per_octave: int) -> float:
     """How far the stronger half of the peaks from 150 Hz to 4 kHz lie from A440's scale, in bins."""
-    import librosa
-
+    librosa = import_librosa()
     low, high = int(np.ceil(150 * N_FFT / RATE)), 4000 * N_FFT // RATE
     band = spectrum[:, low - 1 : high + 1]
     middle = band[:, 1:-1]
@@ -62,17 +62,16 @@ def _tuning(spectrum: Array, per_octave: int) -> float:
 
 @functools.cache
 def _chroma_filters(tuning: float) -> Array:
-    import librosa
-
+    librosa = import_librosa()
     return librosa.filters.chroma(sr=RATE, n_fft=N_FFT, tuning=tuning).T
 
 
 @functools.cache
 def _constant_q_filters(tuning: float) -> tuple[Array, Array]:
     """The top octave's filters in the frequency domain, and a weight for each."""
-    import librosa
     import scipy.sparse
 
+    librosa = import_librosa()
     hertz = _C1 * 2 ** (_OCTAVES - 1 + (tuning + np.arange(_PER_OCTAVE)) / _PER_OCTAVE)
     wavelets, lengths = librosa.filters.wavelet(freqs=hertz, sr=RATE, pad_fft=True)
     size = wavelets.shape[1]

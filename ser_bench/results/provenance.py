@@ -11,7 +11,7 @@ from ser_bench.corpora.clips import Clip
 from ser_bench.options import Options
 from ser_bench.versions import installed
 
-_LIBRARIES = "numpy scipy scikit-learn numba opensmile librosa pywavelets soundfile soxr joblib torch transformers"
+_LIBRARIES = "numpy scipy scikit-learn numba opensmile librosa pywavelets soundfile av soxr joblib torch transformers"
 
 
 def provenance(clips: Sequence[Clip], digests: Sequence[str], options: Options) -> dict[str, Any]:

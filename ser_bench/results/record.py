@@ -11,7 +11,7 @@ from ser_bench.corpora.merge import corpus_title
 from ser_bench.evaluation.comparable import Basis
 from ser_bench.evaluation.outcome import Outcome
 from ser_bench.evaluation.predictions import Predictions
-from ser_bench.evaluation.summary import summarize
+from ser_bench.evaluation.summary import funnel, summarize
 from ser_bench.recipe.model import Recipe, active
 from ser_bench.results.provenance import clip_rows
 from ser_bench.results.stored import FORMAT
@@ -40,7 +40,7 @@ class Record:
             "classes": self.predictions.classes,
             **summarize(self.predictions, self.protocol["unseen_speakers"]),
             "n_skipped": len(self.provenance["skipped"]),
-            "features": self._funnel(),
+            "features": funnel(len(self.feature_names), (outcome.counts for outcome in self.outcomes.values())),
             "tuned": [{"fold": fold} | outcome.tuned for fold, outcome in self.outcomes.items() if outcome.tuned],
             "paper": active(self.recipe.paper),
         }
@@ -53,20 +53,3 @@ class Record:
     def basis(self) -> Basis:
         clips = clip_rows(self.clips, self.digests)
         return Basis.of(self.protocol, self.predictions, clips, heard=bool(self.provenance["sample_rate"]))
-
-    def _funnel(self) -> list[dict[str, Any]]:
-        """The features after each step, over the folds."""
-        steps: dict[tuple[int, str, str], list[int]] = {(-1, "extracted", ""): [len(self.feature_names)]}
-        for outcome in self.outcomes.values():
-            for place, (step, _, count, branch) in enumerate(outcome.counts):
-                steps.setdefault((place, step, branch), []).append(count)
-        return [
-            {
-                "step": step,
-                "branch": branch,
-                "mean": float(np.mean(counts)),
-                "min": min(counts),
-                "max": max(counts),
-            }
-            for (_, step, branch), counts in sorted(steps.items(), key=lambda item: item[0][0])
-        ]

@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from helpers import SMALL
-from notices import Notices
+from helpers import SMALL, Notices
 from ser_bench import InputError
 from ser_bench.options import Options
 from ser_bench.recipe.load import load
@@ -26,7 +25,7 @@ def make(*levels):
 def read(**settings):
     progress = Notices()
     dataset = load(SMALL | {"dataset": {"name": "folders", "path": "rec", **settings}}).datasets[0].build()
-    return dataset.clips(Options.of({"progress": progress})), " ".join(progress.texts)
+    return dataset.clips(Options.of({"progress": progress})), " ".join(progress.said)
 
 
 @pytest.mark.parametrize(

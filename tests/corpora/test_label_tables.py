@@ -9,8 +9,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from helpers import SMALL, write_table
-from notices import Notices
+from helpers import SMALL, Notices, write_table
 from ser_bench import InputError
 from ser_bench.options import Options
 from ser_bench.recipe.load import load
@@ -19,7 +18,7 @@ from ser_bench.recipe.load import load
 def read(path="labels.csv", **settings):
     progress = Notices()
     dataset = load(SMALL | {"dataset": {"name": "table", "path": path, **settings}}).datasets[0].build()
-    return dataset.clips(Options.of({"progress": progress})), " ".join(progress.texts)
+    return dataset.clips(Options.of({"progress": progress})), " ".join(progress.said)
 
 
 def with_columns(header, *rows, **settings):

@@ -77,6 +77,7 @@ def test_merging_keeps_speakers_distinct_and_shares_labels(here):
     write_table([["a.wav", "anger", "1"], ["b.wav", "calm", "1"], ["c.wav", "fear", "1"]], "one.csv")
     write_table([["a.wav", "Anger", "1"], ["b.wav", "neutral", "1"]], "two.csv")
     recipe = SMALL | {"dataset": [{"name": "table", "path": name} for name in ("one.csv", "two.csv")]}
+    recipe["dataset"][1]["speakers"] = "own"
     shared = clips_of(recipe | {"labels": "shared"})
     assert [(clip.file, clip.speaker) for clip in shared] == [("one/a.wav", "one/1"), ("two/a.wav", "two/1")]
     renamed = clips_of(recipe | {"labels": {"rename": {"calm": "neutral"}, "keep": "shared", "drop": "anger"}})

@@ -10,8 +10,7 @@ import pandas as pd
 import pytest
 
 import ser_bench
-from helpers import SMALL, stored_predictions, write_table
-from notices import Notices
+from helpers import SMALL, Notices, stored_predictions, write_table
 from ser_bench import InputError
 
 N = 120
@@ -38,7 +37,7 @@ def recipe_for(labels="f.csv", features="f.csv", **settings):
 def extracted(*paths, **settings):
     progress = Notices()
     with np.load(ser_bench.extract(recipe_for(*paths, **settings), "out.npz", force=True, progress=progress)) as stored:
-        return pd.DataFrame(stored["features"], stored["files"], stored["names"]), " ".join(progress.texts)
+        return pd.DataFrame(stored["features"], stored["files"], stored["names"]), " ".join(progress.said)
 
 
 DESCRIPTIONS = {
