@@ -7,7 +7,7 @@ import pytest
 
 from helpers import SMALL
 
-HEAVY = "{'pandas', 'scipy.stats', 'skops', 'numba', 'matplotlib', 'opensmile'}"
+HEAVY = "{'pandas', 'scipy.stats', 'skops', 'numba', 'opensmile'}"
 
 
 def python(code):

@@ -3,7 +3,6 @@
 What was found is cached under each file's size, times and inode, so an unchanged corpus is not decoded again.
 """
 
-import hashlib
 import json
 import os
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ from functools import partial
 
 from ser_bench import limits
 from ser_bench.audio.decode import DECODER, BadClipError, decode
+from ser_bench.audio.digest import digest_of
 from ser_bench.audio.signature import SIGNATURE, Folded, fold, signatures, without_zero_padding
 from ser_bench.cache import Store, file_marks, fingerprint
 from ser_bench.corpora.clips import Clip
@@ -107,11 +107,9 @@ def _describe(clip: Clip) -> tuple[Sound, Folded | None]:
         samples, rate = decode(clip.path, clip.start, clip.end)
     except BadClipError as error:
         return Sound(problem=str(error)), None
-    digest = hashlib.sha256(samples.data)
-    digest.update(str(rate).encode())
     unpadded = without_zero_padding(samples)
     sound = Sound(
-        digest=digest.hexdigest()[:32],
+        digest=digest_of(samples, rate),
         rate=rate,
         seconds=len(samples) / rate,
         silent=len(unpadded) == 0,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ser_bench.corpora.clips import USERS_SPEAKERS, Clip
-from ser_bench.corpora.labels import classes_of, relabel  # noqa: F401
+from ser_bench.corpora.labels import relabel
 from ser_bench.corpora.speakers import pooled_speakers
 from ser_bench.options import Options
 from ser_bench.recipe.model import Labels, Spec

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
-from itertools import compress
 from typing import Any, Unpack
 
 import numpy as np
@@ -78,8 +77,8 @@ def _try_design(cells: list[Recipe], corpus: Corpus, options: Options) -> Corpus
 
 
 def _description(corpus: Corpus) -> dict[str, Any]:
-    good = [sound.problem is None for sound in corpus.sounds]
-    clips, sounds = list(compress(corpus.clips, good)), list(compress(corpus.sounds, good))
+    good = corpus.only([sound.problem is None for sound in corpus.sounds])
+    clips, sounds = good.clips, good.sounds
     speakers: dict[str, Counter[str]] = defaultdict(Counter)
     for clip in clips:
         speakers[clip.speaker][clip.label] += 1
@@ -98,6 +97,6 @@ def _description(corpus: Corpus) -> dict[str, Any]:
         "silent": [clip.file for clip, sound in zip(clips, sounds) if sound.silent],
         "duplicates": [
             {"files": [clip.file for clip in group], "labels": sorted({clip.label for clip in group})}
-            for group in twin_groups(clips, corpus.twins[good])
+            for group in twin_groups(clips, good.twins)
         ],
     }

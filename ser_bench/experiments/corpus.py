@@ -51,13 +51,12 @@ class Corpus:
         good = [sound.problem is None for sound in self.sounds]
         if any(clip.corpus not in skipping for clip, _ in bad) or not any(good):
             raise InputError(_bad_clips_in_words(bad, len(good)))
-        return replace(
-            self,
-            clips=list(compress(self.clips, good)),
-            sounds=list(compress(self.sounds, good)),
-            twins=self.twins[good],
-            skipped=self.skipped + tuple((clip.file, problem) for clip, problem in bad),
-        )
+        skipped = self.skipped + tuple((clip.file, problem) for clip, problem in bad)
+        return replace(self.only(good), skipped=skipped)
+
+    def only(self, wanted: list[bool]) -> "Corpus":
+        clips, sounds = list(compress(self.clips, wanted)), list(compress(self.sounds, wanted))
+        return replace(self, clips=clips, sounds=sounds, twins=self.twins[np.flatnonzero(wanted)])
 
     def flagged(self, problems: Sequence[str | None]) -> "Corpus":
         sounds = [

@@ -33,7 +33,7 @@ def extract(
     if (write := {".csv": _csv, ".arff": _arff, ".npz": _npz}.get(path.suffix.lower())) is None:
         raise InputError(f"{path} must end in .csv, .arff or .npz.")
     refuse_to_replace(path, force)
-    corpus = usable_corpus([loaded], options)
+    corpus = usable_corpus([loaded], options, to_classify=False)
     refuse_to_replace_input(path, recipe, set, loaded, corpus.clips)
     write_whole(path, write(features_of(loaded, corpus, options)))
     return path

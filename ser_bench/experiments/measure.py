@@ -10,6 +10,7 @@ import numpy as np
 
 import ser_bench
 from ser_bench.cache import Store, fingerprint
+from ser_bench.corpora.clips import Clip
 from ser_bench.corpora.labels import classes_of
 from ser_bench.errors import InputError
 from ser_bench.evaluation.loop import Problem, evaluate
@@ -88,13 +89,18 @@ def measured(recipes: Sequence[Recipe], options: Options) -> Iterator[list[Recor
 def design(recipes: Sequence[Recipe], corpus: Corpus) -> tuple[list[str], Rows, list[Fold]]:
     """The classes, rows and folds of recipes that share their evaluation."""
     classes, recipe = classes_of(corpus.clips), recipes[0]
-    centred = any(spec.name == "speaker_center" for each in recipes for plan in each.plans for spec in plan.walk())
-    if centred and not all(clip.speaker for clip in corpus.clips):
-        raise InputError(
-            "speaker_center needs a speaker for every clip. Add a speaker column or a dataset.speaker pattern."
-        )
+    require_speakers(recipes, corpus.clips)
     rows = Rows.of(corpus.clips, corpus.twins, classes, len(recipe.augment), recipe.evaluation)
     return classes, rows, outer_folds(corpus.clips, rows, classes, recipe.evaluation)
+
+
+def require_speakers(recipes: Sequence[Recipe], clips: Sequence[Clip]) -> None:
+    specs = [spec for recipe in recipes for plan in recipe.plans for spec in plan.walk()]
+    for spec in specs:
+        if getattr(spec.cls, "uses_test_audio", False) and not all(clip.speaker for clip in clips):
+            raise InputError(
+                f"{spec.name} needs a speaker for every clip. Add a speaker column or a dataset.speaker pattern."
+            )
 
 
 def notices_on_folds(recipe: Recipe, folds: Sequence[Fold], corpus: Corpus, study: Sequence[Recipe]) -> list[str]:

@@ -128,8 +128,7 @@ def _read(model: Model, paths: list[Path], on_bad_clip: str, any_sound: bool, op
 
 
 def _without(corpus: Corpus, reasons: dict[str, str]) -> Corpus:
-    kept = [place for place, clip in enumerate(corpus.clips) if clip.file not in reasons]
-    return Corpus([corpus.clips[place] for place in kept], [corpus.sounds[place] for place in kept])
+    return corpus.only([clip.file not in reasons for clip in corpus.clips])
 
 
 def _stop_at_bad_clips(problems: dict[str, str], total: int, on_bad_clip: str) -> None:

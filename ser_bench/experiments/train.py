@@ -7,13 +7,14 @@ from typing import Unpack
 
 from ser_bench.audio.speech import reasons_against_speech
 from ser_bench.corpora.clips import Clip
-from ser_bench.corpora.merge import classes_of
+from ser_bench.corpora.labels import classes_of
 from ser_bench.errors import InputError
 from ser_bench.evaluation.loop import Problem, fit_on_all
-from ser_bench.evaluation.splits import Rows
+from ser_bench.evaluation.samples import Rows
 from ser_bench.experiments.corpus import usable_corpus
 from ser_bench.experiments.features import features_of
 from ser_bench.experiments.inputs import refuse_to_replace_input
+from ser_bench.experiments.measure import require_speakers
 from ser_bench.files import refuse_to_replace
 from ser_bench.options import Keywords, Options
 from ser_bench.recipe.load import Overrides, Source, load
@@ -38,12 +39,12 @@ def train(
     refuse_to_replace(path, force)
     corpus = usable_corpus([loaded], options)
     refuse_to_replace_input(path, recipe, set, loaded, corpus.clips)
-    _require_speakers(loaded, corpus.clips)
+    require_speakers([loaded], corpus.clips)
 
     features = features_of(loaded, corpus, options)
     corpus, evaluation = features.corpus, loaded.evaluation
     classes = classes_of(corpus.clips)
-    rows = Rows.of(corpus.clips, corpus.digests, classes, len(loaded.augment), evaluation)
+    rows = Rows.of(corpus.clips, corpus.twins, classes, len(loaded.augment), evaluation)
     problem = Problem(features.matrix, rows, evaluation.inner_folds, options.jobs, progress=options.progress)
     options.progress.update("Fitting", 0, 1)
     plan, steps, classifier = fit_on_all(problem, evaluation.seed, loaded.plans)
@@ -73,14 +74,6 @@ def _for_training(recipe: Recipe, options: Options) -> Recipe:
     if recipe.evaluation.shuffle_labels:
         options.progress.notice("shuffle_labels is a control for `run`. The model is trained on the true labels.")
     return replace(recipe, evaluation=replace(recipe.evaluation, fit_on="train", shuffle_labels=False))
-
-
-def _require_speakers(recipe: Recipe, clips: Sequence[Clip]) -> None:
-    for spec in (spec for plan in recipe.plans for spec in plan.walk()):
-        if getattr(spec.cls, "uses_test_audio", False) and not all(clip.speaker for clip in clips):
-            raise InputError(
-                f"{spec.name} needs a speaker for every clip. Add a speaker column or a dataset.speaker pattern."
-            )
 
 
 def _are_speech(clips: Sequence[Clip], options: Options) -> bool:

@@ -48,8 +48,8 @@ def load(source: Source, overrides: Overrides = (), features_only: bool = False)
     if isinstance(source, Recipe):
         if not overrides and not features_only:
             return source
-        source = source.plain()
-    if isinstance(source, Mapping):
+        root, name, folder = from_python(source.plain(), "recipe"), source.name, source.folder
+    elif isinstance(source, Mapping):
         root, name, folder = from_python(source, "recipe"), "recipe", Path.cwd()
     else:
         path = _locate(Path(source))
@@ -168,6 +168,7 @@ def _recipe(root: Node, entries: dict[str, Node], name: str, folder: Path, fitte
     copies = enumerate(as_list(entries.get("augment")))
     recipe = Recipe(
         name=name,
+        folder=folder,
         datasets=chain("dataset", entries["dataset"], "dataset", folder),
         labels=section(Labels, labels, "labels"),
         audio=section(Audio, entries.get("audio"), "audio"),

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -108,6 +109,7 @@ class Plan:
 @dataclass(frozen=True)
 class Recipe:
     name: str
+    folder: Path  # where its paths start, and its own modules lie
     datasets: tuple[Spec, ...]
     labels: Labels
     audio: Audio
