@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 
 from ser_bench.recipe.describe import catalogue, settings_table
-from ser_bench.recipe.grid import show
-from ser_bench.results import views
+from ser_bench.report import views
 from ser_bench.results.stored import open_run, score_of
+from ser_bench.tables.show import show
 from ser_bench.tables.write import markdown_text
 
 ROOT = Path(__file__).parents[1]

@@ -9,14 +9,14 @@ __version__ = "0.3.0"
 
 # Loaded on first use, so that `serbench --help` imports no numerical library.
 _FUNCTIONS = {
-    "run": "experiments.run",
-    "audit": "experiments.audit",
-    "check": "experiments.check",
-    "compare": "experiments.compare",
-    "verify": "experiments.verify",
-    "extract": "experiments.extract",
-    "train": "experiments.train",
-    "predict": "experiments.predict",
+    "run": "commands.run",
+    "audit": "commands.audit",
+    "check": "commands.check",
+    "compare": "commands.compare",
+    "verify": "commands.verify",
+    "extract": "commands.extract",
+    "train": "commands.train",
+    "predict": "commands.predict",
     "open_run": "results.stored",
 }
 __all__ = ["InputError", "SerbenchError", *_FUNCTIONS]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ser_bench.algebra import centred_gram, largest_eigenpairs
+from ser_bench.core.algebra import centred_gram, largest_eigenpairs
 
 
 @pytest.mark.parametrize("seed", range(12))

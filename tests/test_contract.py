@@ -10,9 +10,10 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from helpers import deep, planted
 from ser_bench import InputError
+from ser_bench.core.registry import REGISTRY, resolve
+from ser_bench.core.traits import traits_of
 from ser_bench.recipe.components import spec
 from ser_bench.recipe.nodes import from_python
-from ser_bench.recipe.registry import REGISTRY, resolve
 from ser_bench.settings import settings_of
 
 QUICK = {
@@ -30,7 +31,7 @@ QUICK = {
 
 def each(*kinds, but=()):
     return [
-        pytest.param(kind, name, marks=[deep] * hasattr(resolve(kind, name), "requires"))
+        pytest.param(kind, name, marks=[deep] * bool(traits_of(resolve(kind, name)).requires))
         for kind in kinds
         for name in REGISTRY[kind]
         if name not in but

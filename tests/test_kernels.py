@@ -21,7 +21,7 @@ def test_the_run_that_compiles_gives_the_bits_of_later_runs(tmp_path):
 # numba keeps code beside its source or under the home folder. Files in the way stop even root from making either.
 READ_ONLY = """
 import os
-from ser_bench.kernels import kernel
+from ser_bench.runtime.kernels import kernel
 
 os.access = lambda *arguments: False
 

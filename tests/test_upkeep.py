@@ -11,15 +11,15 @@ import pytest
 
 import ser_bench
 from helpers import SMALL, invoke, stored_predictions
-from ser_bench.cache import Store
-from ser_bench.files import staged, write_whole
+from ser_bench.runtime.files import staged, write_whole
+from ser_bench.store.entries import Store
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs links and signals")
 HEX = "0123456789abcdef" * 2
 STAGE = """
 import sys
 from pathlib import Path
-from ser_bench.files import staged
+from ser_bench.runtime.files import staged
 
 with staged(Path(sys.argv[1])) as work:
     work.mkdir()

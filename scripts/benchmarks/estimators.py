@@ -7,9 +7,9 @@ import numpy as np
 
 from benchmarks.plain_estimators import make
 from benchmarks.timing import Bench, best, cell, clips_of, header, matrix, row
-from ser_bench.parallel import single_threaded
+from ser_bench.core.registry import REGISTRY
 from ser_bench.recipe.load import load
-from ser_bench.recipe.registry import REGISTRY
+from ser_bench.runtime.parallel import single_threaded
 from ser_bench.selectors import Standardize, chain
 
 # Iterations are cut where the plain version would take hours.

@@ -13,13 +13,13 @@ import ser_bench
 from benchmarks import plain_extractors
 from benchmarks.timing import CORPORA, Bench, best, cell, clips_of, header, row
 from ser_bench.audio.decode import decode
+from ser_bench.core.registry import REGISTRY
+from ser_bench.core.spec import Spec
 from ser_bench.corpora.clips import Clip
 from ser_bench.extractors.ready_made import ready_made
 from ser_bench.options import Options
-from ser_bench.parallel import single_threaded
 from ser_bench.recipe.load import load
-from ser_bench.recipe.model import Spec
-from ser_bench.recipe.registry import REGISTRY
+from ser_bench.runtime.parallel import single_threaded
 
 SETTINGS = {"speech_embedding": {"model": "openai/whisper-tiny"}}
 

@@ -9,7 +9,7 @@ import soundfile
 
 from benchmarks.extractors import SETTINGS, long_recording
 from benchmarks.timing import Bench, clips_of, header, row, show
-from ser_bench.recipe.registry import REGISTRY
+from ser_bench.core.registry import REGISTRY
 
 # A small parent, because a child's peak starts from the memory of the process that made it.
 METER = """

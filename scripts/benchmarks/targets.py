@@ -20,9 +20,9 @@ from benchmarks.extractors import each_clip
 from benchmarks.timing import Bench, best, clips_of, header, matrix, ratio, row, show
 from ser_bench import selectors
 from ser_bench.audio.decode import decode
-from ser_bench.parallel import single_threaded
+from ser_bench.core.registry import resolve
 from ser_bench.recipe.load import load
-from ser_bench.recipe.registry import resolve
+from ser_bench.runtime.parallel import single_threaded
 from ser_bench.selectors import nca, pair_network
 
 NKULULEKO = """[EXP]

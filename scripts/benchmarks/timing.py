@@ -16,13 +16,13 @@ from typing import Any
 
 import numpy as np
 
+from ser_bench.core.recipe import Recipe
 from ser_bench.corpora.clips import Clip
+from ser_bench.corpora.corpus import usable_corpus
 from ser_bench.corpora.merge import gather
-from ser_bench.experiments.corpus import usable_corpus
-from ser_bench.experiments.features import features_of
+from ser_bench.extractors.features import features_of
 from ser_bench.options import Options
 from ser_bench.recipe.load import load
-from ser_bench.recipe.model import Recipe
 
 warnings.simplefilter("ignore")
 CORPORA = ("demo", "emodb", "cremad")

@@ -1,12 +1,11 @@
 """Altered copies of a clip, for training."""
 
-from typing import ClassVar
-
 import numpy as np
 
-from ser_bench.arrays import Array
 from ser_bench.audio.prepare import resample
-from ser_bench.kernels import import_librosa
+from ser_bench.core.arrays import Array
+from ser_bench.core.traits import Traits
+from ser_bench.runtime.kernels import import_librosa
 from ser_bench.settings import component, setting
 
 _VOCODER_FRAME = 2048
@@ -29,8 +28,7 @@ class Stretch:
     """Change the tempo and keep the pitch, with librosa's phase vocoder."""
 
     rate: float = setting(0.7, "Below 1 is slower.", ge=0.25, le=4)
-    libraries: ClassVar = ("librosa",)
-    holds_gil: ClassVar = True
+    traits = Traits(libraries=("librosa",), holds_gil=True)
 
     def apply(self, samples: Array, rate: int, random: np.random.Generator) -> Array:
         librosa = import_librosa()
@@ -42,8 +40,7 @@ class Pitch:
     """Change the pitch and keep the tempo, with librosa's phase vocoder."""
 
     semitones: float = setting(0.7, "Negative is lower.", ge=-24, le=24)
-    libraries: ClassVar = ("librosa",)
-    holds_gil: ClassVar = True
+    traits = Traits(libraries=("librosa",), holds_gil=True)
 
     def apply(self, samples: Array, rate: int, random: np.random.Generator) -> Array:
         librosa = import_librosa()

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import soundfile
 
-from ser_bench.arrays import Array
 from ser_bench.audio.bad_clip import BadClipError
 from ser_bench.audio.formats import identify
 from ser_bench.audio.recent import recent_recording
-from ser_bench.versions import installed
+from ser_bench.core.arrays import Array
+from ser_bench.runtime.versions import installed
 
 __all__ = ["DECODER", "BadClipError", "decode"]
 

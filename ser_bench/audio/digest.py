@@ -2,7 +2,7 @@
 
 import hashlib
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
 
 
 def digest_of(samples: Array, rate: int) -> str:

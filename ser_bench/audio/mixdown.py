@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ser_bench.arrays import Array
 from ser_bench.audio.bad_clip import BadClipError
+from ser_bench.core.arrays import Array
 
 _SILENT = 1e-5  # of the loudest channel's power: 50 dB below it
 # The power of the channels' sum, over the sum of their powers, is 1 for unrelated channels and 0 for opposite ones.

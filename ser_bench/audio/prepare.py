@@ -3,8 +3,8 @@
 import numpy as np
 import soxr
 
-from ser_bench.arrays import Array
-from ser_bench.recipe.model import Audio
+from ser_bench.core.arrays import Array
+from ser_bench.core.sections import Audio
 
 _SHORTEST_TRIM = 0.25  # seconds: more than any extractor needs
 

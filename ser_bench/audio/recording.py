@@ -10,7 +10,6 @@ from typing import IO, Protocol
 
 import numpy as np
 
-from ser_bench.arrays import Array
 from ser_bench.audio.bad_clip import (
     CHANGING,
     DAMAGED,
@@ -22,6 +21,7 @@ from ser_bench.audio.bad_clip import (
     check_rate,
 )
 from ser_bench.audio.mixdown import Levels, Mixdown
+from ser_bench.core.arrays import Array
 from ser_bench.errors import SerbenchError
 
 BLOCK_SECONDS = 20

@@ -10,13 +10,14 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ser_bench import limits
-from ser_bench.audio.decode import DECODER, BadClipError, decode
+from ser_bench.audio.bad_clip import BadClipError
+from ser_bench.audio.decode import DECODER, decode
 from ser_bench.audio.digest import digest_of
+from ser_bench.audio.segment import Segment
 from ser_bench.audio.signature import SIGNATURE, Folded, fold, signatures, without_zero_padding
-from ser_bench.cache import Store, file_marks, fingerprint
-from ser_bench.corpora.clips import Clip
 from ser_bench.options import Options
-from ser_bench.parallel import spread
+from ser_bench.runtime.parallel import spread
+from ser_bench.store.entries import Store, file_marks, fingerprint
 
 _BATCH = 64
 _SIGNED_AT_ONCE = 8  # larger arrays go back to the system when freed, and cost page faults each time
@@ -37,12 +38,12 @@ class Sound:
 class _Batch:
     """The clips that share an entry of the cache."""
 
-    clips: Sequence[Clip]
+    clips: Sequence[Segment]
     key: str | None
     cached: list[Sound | None]
 
 
-def scan(clips: Sequence[Clip], options: Options) -> list[Sound]:
+def scan(clips: Sequence[Segment], options: Options) -> list[Sound]:
     """What each clip holds. Clips are read file by file, so a table's order cannot have a file decoded many times."""
     places = [(str(clip.path), clip.start or 0) for clip in clips]
     order = sorted(range(len(clips)), key=places.__getitem__)
@@ -51,7 +52,7 @@ def scan(clips: Sequence[Clip], options: Options) -> list[Sound]:
     return [sound_of[index] for index in range(len(clips))]
 
 
-def _scan_in_order(clips: Sequence[Clip], options: Options) -> list[Sound]:
+def _scan_in_order(clips: Sequence[Segment], options: Options) -> list[Sound]:
     store = Store(options.cache / "audio" / fingerprint(DECODER, SIGNATURE, limits.CLIP_SECONDS, limits.SAMPLE_RATES))
     batches = [_look_up(store, clips[start : start + _BATCH]) for start in range(0, len(clips), _BATCH)]
 
@@ -65,13 +66,13 @@ def _scan_in_order(clips: Sequence[Clip], options: Options) -> list[Sound]:
     return sounds
 
 
-def _look_up(store: Store, clips: Sequence[Clip]) -> _Batch:
+def _look_up(store: Store, clips: Sequence[Segment]) -> _Batch:
     key = _key(clips)
     entry = store.get(key) if key else None
     return _Batch(clips, key, _from_entry(entry) if entry else [None] * len(clips))
 
 
-def _key(clips: Sequence[Clip]) -> str | None:
+def _key(clips: Sequence[Segment]) -> str | None:
     paths = list(dict.fromkeys(clip.path for clip in clips))
     marks = file_marks(paths)
     if marks is None:  # a missing file should not keep the others out of the cache
@@ -92,7 +93,7 @@ def _complete(store: Store, batch: _Batch) -> list[Sound]:
     return sounds
 
 
-def _describe_all(clips: Sequence[Clip]) -> list[Sound]:
+def _describe_all(clips: Sequence[Segment]) -> list[Sound]:
     described = []
     for start in range(0, len(clips), _SIGNED_AT_ONCE):
         sounds, folded = zip(*map(_describe, clips[start : start + _SIGNED_AT_ONCE]))
@@ -101,7 +102,7 @@ def _describe_all(clips: Sequence[Clip]) -> list[Sound]:
     return described
 
 
-def _describe(clip: Clip) -> tuple[Sound, Folded | None]:
+def _describe(clip: Segment) -> tuple[Sound, Folded | None]:
     """The clip's sound without its signature, and what that is made from."""
     try:
         samples, rate = decode(clip.path, clip.start, clip.end)

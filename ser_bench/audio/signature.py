@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
 
 SIGNATURE = 2  # raise the number when `signatures` gives other bytes
 CELLS = 512

@@ -9,12 +9,13 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ser_bench.arrays import Array
-from ser_bench.audio.decode import BadClipError, decode
+from ser_bench.audio.bad_clip import BadClipError
+from ser_bench.audio.decode import decode
 from ser_bench.audio.prepare import resample
-from ser_bench.corpora.clips import Clip
+from ser_bench.audio.segment import Segment
+from ser_bench.core.arrays import Array
 from ser_bench.options import Options
-from ser_bench.parallel import spread
+from ser_bench.runtime.parallel import spread
 
 _BATCH = 64
 _RATE = 8_000
@@ -34,13 +35,13 @@ TONE = "holds only tones or clicks"
 STEADY = "holds only steady noise or hum"
 
 
-def reasons_against_speech(clips: Sequence[Clip], options: Options) -> list[str | None]:
+def reasons_against_speech(clips: Sequence[Segment], options: Options) -> list[str | None]:
     batches = [clips[start : start + _BATCH] for start in range(0, len(clips), _BATCH)]
     found = spread(_listen, batches, options, "Listening for speech", sizes=[len(batch) for batch in batches])
     return [reason for reasons in found for reason in reasons]
 
 
-def _listen(clips: Sequence[Clip]) -> list[str | None]:
+def _listen(clips: Sequence[Segment]) -> list[str | None]:
     reasons = []
     for clip in clips:
         try:

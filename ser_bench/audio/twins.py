@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ser_bench.arrays import Array
 from ser_bench.audio.scan import Sound
 from ser_bench.audio.signature import CELLS, SHORTEST_SECONDS, ripples
+from ser_bench.core.arrays import Array
 
 # The share of their cells in which twins have the same sign, by the seconds of the shorter. Unrelated clips agree
 # in about half. A very short clip can be a single steady vowel, which a speaker is able to repeat closely.

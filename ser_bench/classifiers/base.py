@@ -7,9 +7,9 @@ import numpy as np
 from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.core.validation import labelled_rows, new_rows
 from ser_bench.settings import component, setting
-from ser_bench.validation import labelled_rows, new_rows
 
 
 def unchecked() -> AbstractContextManager[None]:

@@ -1,12 +1,13 @@
 """The convolutional classifier of the filter and wrapper paper (PeerJ Computer Science, cs-3180)."""
 
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from scipy.special import softmax
 
-from ser_bench.arrays import Array
 from ser_bench.classifiers.base import Probabilistic, Weighted
+from ser_bench.core.arrays import Array
+from ser_bench.core.traits import Traits
 from ser_bench.settings import component, setting
 
 _SHARDS = 2
@@ -23,8 +24,7 @@ class Cnn1d(Weighted, Probabilistic):
     random_state: int = 0
     n_jobs: int = 1
 
-    requires: ClassVar = ("torch",)
-    needs_scaling: ClassVar = True
+    traits = Traits(requires=("torch",), needs_scaling=True)
 
     def fit(self, X: Any, y: Any, validation: tuple[Array, Array] | None = None, progress: Any = None) -> Self:
         from ser_bench.networks import cnn, training

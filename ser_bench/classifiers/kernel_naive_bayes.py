@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import softmax
 
-from ser_bench.arrays import Array
 from ser_bench.classifiers.base import Probabilistic, Weighted
+from ser_bench.core.arrays import Array
 from ser_bench.settings import component, setting
 
 

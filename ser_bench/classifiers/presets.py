@@ -1,12 +1,13 @@
 """scikit-learn's classifiers under short names, with the papers' defaults."""
 
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 import numpy as np
 from scipy.special import expit, softmax
 
-from ser_bench.arrays import Array
 from ser_bench.classifiers.base import Probabilistic, Weighted
+from ser_bench.core.arrays import Array
+from ser_bench.core.traits import Traits
 from ser_bench.settings import component, setting
 
 _ACTIVATIONS: dict[str, Any] = {"relu": lambda values: np.maximum(values, 0), "sigmoid": expit, "tanh": np.tanh}
@@ -29,7 +30,7 @@ class Knn(Probabilistic):
     k: int = setting(10, "Neighbours, or all training rows if there are fewer.", ge=1)
     metric: Literal["cosine", "euclidean", "manhattan"] = setting("cosine", "The distance.")
 
-    needs_scaling: ClassVar = True
+    traits = Traits(needs_scaling=True)
 
     def _fit(self, X: Array, y: Array) -> None:
         self.rows_, self.labels_ = X, y
@@ -48,7 +49,7 @@ class Logistic(Weighted, Probabilistic):
     C: float = setting(1.0, "The inverse of the penalty.", gt=0)
     max_iter: int = setting(1000, "L-BFGS iterations at most.", ge=1)
 
-    needs_scaling: ClassVar = True
+    traits = Traits(needs_scaling=True)
 
     def _fit(self, X: Array, y: Array) -> None:
         from sklearn.linear_model import LogisticRegression
@@ -73,8 +74,7 @@ class Mlp(Weighted, Probabilistic):
     max_iter: int = setting(1000, "Iterations (with Adam, epochs) at most.", ge=1)
     random_state: int = 0
 
-    shares_gil: ClassVar = True
-    needs_scaling: ClassVar = True
+    traits = Traits(shares_gil=True, needs_scaling=True)
 
     def _fit(self, X: Array, y: Array) -> None:
         from sklearn.neural_network import MLPClassifier
@@ -118,7 +118,7 @@ class GradientBoosting(Weighted, _Trees):
     max_depth: int | None = setting(None, "The trees' depth at most.", ge=1)
     random_state: int = 0
 
-    holds_gil: ClassVar = True
+    traits = Traits(holds_gil=True)
 
     def _fit(self, X: Array, y: Array) -> None:
         from sklearn.ensemble import HistGradientBoostingClassifier

@@ -5,11 +5,11 @@ from typing import Any, Self
 import numpy as np
 from scipy.linalg import cho_solve
 
-from ser_bench.algebra import centred_gram
-from ser_bench.arrays import Array
 from ser_bench.classifiers.base import Classifier, Weighted
+from ser_bench.core.algebra import centred_gram
+from ser_bench.core.arrays import Array
+from ser_bench.core.validation import new_rows
 from ser_bench.settings import component, setting
-from ser_bench.validation import new_rows
 
 
 @component

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
 
 
 def labels_and_scores(classifier: Any, X: Array, classes: int) -> tuple[Array, Array]:

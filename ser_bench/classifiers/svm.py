@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from itertools import combinations
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 from sklearn.svm import SVC
 
-from ser_bench.arrays import Array
 from ser_bench.classifiers.base import Classifier, Weighted
+from ser_bench.core.arrays import Array
+from ser_bench.core.traits import Traits
+from ser_bench.core.validation import new_rows
 from ser_bench.settings import component, setting
-from ser_bench.validation import new_rows
 
 _ALL_AT_ONCE = 1_500  # rows; past it, one pair of classes at a time, whose smaller matrix libsvm reads faster
 _MOST_ROWS = 8_000  # a kernel matrix of 512 MB; past it, libsvm computes rows as it needs them
@@ -30,7 +31,7 @@ class Svm(Weighted, Classifier):
     degree: int = setting(3, "The polynomial's degree.", ge=1, le=10, only_if=_POLY)
     coef0: float = setting(0.0, "The polynomial's constant.", only_if=_POLY)
 
-    needs_scaling: ClassVar = True
+    traits = Traits(needs_scaling=True)
 
     def _fit(self, X: Array, y: Array) -> None:
         """The fitted arrays are laid out as SVC's, with a pair's decision positive for its first class."""

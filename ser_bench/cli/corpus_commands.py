@@ -57,7 +57,7 @@ def predict(
     any_sound: Annotated[bool, typer.Option("--any-sound", help="Also label what does not seem to be speech.")] = False,
 ) -> None:
     """Label new audio. Prints CSV, with a score for each label."""
-    from ser_bench.experiments.predict import label, open_for_prediction
+    from ser_bench.models.prediction import label, open_for_prediction
     from ser_bench.options import Options
     from ser_bench.tables.write import csv_text
 

@@ -42,7 +42,7 @@ def result(stored: Any) -> None:
 
 
 def _study(stored: Any) -> None:
-    from ser_bench.results import views
+    from ser_bench.report import views
 
     say(views.study_title(stored.summary), "bold")
     for classes in dict.fromkeys(tuple(run.metrics["classes"]) for run in stored.runs):
@@ -55,7 +55,7 @@ def _study(stored: Any) -> None:
 
 
 def _run(metrics: dict[str, Any]) -> None:
-    from ser_bench.results import views
+    from ser_bench.report import views
 
     say(f"{metrics['name']} on {metrics['corpus']}: {views.tested_clips(metrics)}", "bold")
     _labels(metrics["classes"])

@@ -82,7 +82,7 @@ def compare(
 ) -> None:
     """Rank runs or a sweep's cells, with paired tests."""
     from ser_bench.cli import output
-    from ser_bench.results import views
+    from ser_bench.report import views
     from ser_bench.tables import write
 
     rows = ser_bench.compare(runs, metric)
@@ -118,7 +118,7 @@ def verify(
 ) -> int:
     """Rerun stored runs, and fail on drift."""
     from ser_bench.cli import output
-    from ser_bench.experiments.verify import Verdict
+    from ser_bench.commands.verify import Verdict
     from ser_bench.results.junit import Case, check_destination, write_report
 
     if junit and check_destination(junit):

@@ -61,10 +61,10 @@ def schema(shared: Shared) -> None:
 @command("cache", "cache")
 def cache(shared: Shared, action: Annotated[CacheAction, typer.Argument()] = CacheAction.info) -> None:
     """Show the cache's size, or clear it."""
-    from ser_bench import cache as store
     from ser_bench.cli import output
     from ser_bench.errors import some
     from ser_bench.options import Options
+    from ser_bench.store import entries as store
 
     folder = Options.of({"cache": shared.cache}).cache
     if action == CacheAction.clear and (left := store.clear(folder)):

@@ -1,7 +1,7 @@
 """The clip record, and what every dataset has in common."""
 
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Literal
 
 from ser_bench.options import Options
@@ -45,6 +45,11 @@ class OwnDataset(Dataset):
     @property
     def speaker_pool(self) -> str | None:
         return USERS_SPEAKERS if self.speakers == "shared" else None
+
+    @property
+    def title(self) -> PurePath:
+        """The end of its path that results know it by."""
+        raise NotImplementedError
 
 
 def segment_name(file: str, start: float | None, end: float | None) -> str:

@@ -5,12 +5,13 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from ser_bench.arrays import Array
-from ser_bench.cache import Store, demo_size, fingerprint
+from ser_bench.core.arrays import Array
+from ser_bench.core.traits import Traits
 from ser_bench.corpora.clips import Clip, Dataset
-from ser_bench.files import can_write, publish_folder, scratch_folder, staged
 from ser_bench.options import Options
+from ser_bench.runtime.files import can_write, publish_folder, scratch_folder, staged
 from ser_bench.settings import component, setting
+from ser_bench.store.entries import Store, demo_size, fingerprint
 
 RATE = 16_000
 _VOWELS = np.array([[730, 1090, 2440], [270, 2290, 3010], [300, 870, 2240], [530, 1840, 2480], [570, 840, 2410]])
@@ -31,6 +32,8 @@ class Demo(Dataset):
     speakers: int = setting(8, "Synthetic voices.", ge=2, le=99)
     takes: int = setting(6, "Clips for each speaker and emotion.", ge=1, le=99)
     seed: int = setting(0, "Seeds the voices and the clips.", ge=0)
+
+    traits = Traits(synthetic=True)
 
     def clips(self, options: Options) -> list[Clip]:
         folder = options.cache / "demo" / fingerprint(1, self.speakers, self.takes, self.seed)

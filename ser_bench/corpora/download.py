@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ser_bench.errors import InputError
-from ser_bench.files import publish_folder, staged
 from ser_bench.options import Progress
+from ser_bench.runtime.files import publish_folder, staged
 
 
 @dataclass

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 
 from ser_bench.audio.files import audio_files
 from ser_bench.corpora.clips import Clip, OwnDataset
@@ -40,6 +40,10 @@ class Folders(OwnDataset):
                 raise InputError(
                     "speaker and levels both give the speaker. Remove the pattern, or call the level other."
                 )
+
+    @property
+    def title(self) -> PurePath:
+        return PurePath(self.path.name)
 
     def clips(self, options: Options) -> list[Clip]:
         paths = audio_files(self.path)

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ser_bench import limits
+from ser_bench.core.recipe import Recipe
+from ser_bench.core.sections import Labels
 from ser_bench.corpora.clips import Clip
 from ser_bench.corpora.spelling import EMOTIONS, label_key, likely_misspellings, number_in, usual_spellings
 from ser_bench.errors import InputError, choose, some
 from ser_bench.options import Progress
-from ser_bench.recipe.model import Labels, Recipe
 
 _RATING_COLUMN = re.compile(r"(?i)arousal|valence|dominance|activation|intensity|rating|score|^emo(act|val|dom)$")
 _MOST_CODES = 30  # more whole numbers than any corpus has emotions

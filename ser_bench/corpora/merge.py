@@ -3,31 +3,31 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePath
 
-from ser_bench.corpora.clips import USERS_SPEAKERS, Clip
+from ser_bench.core.sections import Labels
+from ser_bench.core.spec import Spec
+from ser_bench.corpora.clips import USERS_SPEAKERS, Clip, OwnDataset
 from ser_bench.corpora.labels import relabel
 from ser_bench.corpora.speakers import pooled_speakers
 from ser_bench.options import Options
-from ser_bench.recipe.model import Labels, Spec
 
 
 def corpus_names(datasets: Sequence[Spec]) -> list[str]:
     """A distinct name for each dataset. Users' datasets go by their file or folder."""
-    names = [spec.settings["path"].stem if spec.name in ("table", "folders") else spec.name for spec in datasets]
+    titles = [_title(spec) for spec in datasets]
+    stems = [spec.name if spec.is_own else title.stem for spec, title in zip(datasets, titles)]
     # Two tables are often both called labels.csv, and then their folders tell them apart.
-    names = [
-        spec.settings["path"].parent.name if names.count(name) > 1 and spec.name == "table" else name
-        for name, spec in zip(names, datasets)
-    ]
-    return [name if names.count(name) == 1 else f"{name}_{i + 1}" for i, name in enumerate(names)]
+    names = [title.parent.name or stem if stems.count(stem) > 1 else stem for title, stem in zip(titles, stems)]
+    return [name if names.count(name) == 1 else f"{name}_{number}" for number, name in enumerate(names, 1)]
 
 
 def corpus_title(datasets: Sequence[Spec]) -> str:
-    """What results call the corpus. A single table goes with its folder, as most are called labels.csv."""
-    if [spec.name for spec in datasets] == ["table"]:
-        return "/".join(datasets[0].settings["path"].parts[-2:])
+    """What results call the corpus."""
+    if len(datasets) == 1 and (title := _title(datasets[0])).parent.name:
+        return title.as_posix()
     names = zip(corpus_names(datasets), datasets)
-    return " + ".join(f"{name} (synthetic)" if spec.name == "demo" else name for name, spec in names)
+    return " + ".join(f"{name} (synthetic)" if spec.traits.synthetic else name for name, spec in names)
 
 
 def gather(datasets: Sequence[Spec], labels: Labels, options: Options) -> list[Clip]:
@@ -51,3 +51,8 @@ def gather(datasets: Sequence[Spec], labels: Labels, options: Options) -> list[C
             places[file] = (group + clip.file.partition("#t=")[0]).casefold(), clip.start or 0, file
             clips.append(replace(clip, file=file, speaker=speaker))
     return sorted(relabel(clips, labels, options.progress), key=lambda clip: places[clip.file])
+
+
+def _title(spec: Spec) -> PurePath:
+    dataset = None if spec.is_own else spec.build()
+    return dataset.title if isinstance(dataset, OwnDataset) else PurePath(spec.name)

@@ -7,10 +7,10 @@ from itertools import islice
 from pathlib import Path
 
 from ser_bench.audio.scan import Sound
+from ser_bench.core.spec import Spec
 from ser_bench.corpora.clips import Clip
 from ser_bench.corpora.merge import corpus_names
 from ser_bench.errors import InputError
-from ser_bench.recipe.model import Spec
 
 _FOLDERS_SEARCHED = 2000
 

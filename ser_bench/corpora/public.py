@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import ClassVar
 
 from ser_bench.audio.files import audio_files, is_video
+from ser_bench.core.registry import REGISTRY, resolve
 from ser_bench.corpora.clips import Clip, Dataset
 from ser_bench.corpora.download import download
 from ser_bench.errors import InputError, choose, some
 from ser_bench.options import Options
-from ser_bench.recipe.registry import REGISTRY, resolve
 from ser_bench.settings import component, setting
 
 

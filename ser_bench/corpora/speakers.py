@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.core.sources import connected
 from ser_bench.corpora.clips import Clip
-from ser_bench.corpora.sources import connected
 from ser_bench.corpora.spelling import confusable_names, name_key, usual_spellings
 from ser_bench.errors import InputError, some
 from ser_bench.options import Progress

@@ -4,7 +4,7 @@ import functools
 import os
 import unicodedata
 from collections.abc import Callable, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import Literal
 
 from ser_bench.corpora.clips import Clip, OwnDataset, segment_name
@@ -46,6 +46,10 @@ class LabelTable(OwnDataset):
         for role, name in (self.columns or {}).items():
             if name is None and role in ("file", "label"):
                 raise InputError(f"columns.{role} cannot be empty. Name the column.")
+
+    @property
+    def title(self) -> PurePath:
+        return PurePath(*self.path.parts[-2:])  # with its folder, as most are called labels.csv
 
     def clips(self, options: Options) -> list[Clip]:
         named = {str(role): name for role, name in (self.columns or {}).items()}

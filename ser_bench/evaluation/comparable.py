@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ser_bench.core.predictions import Predictions
 from ser_bench.errors import some
-from ser_bench.evaluation.predictions import Predictions
 
 LEAST_OVERLAP = 0.95  # a few skipped clips do not make another test
 _MOST_EXPOSURE_GAP = 0.15  # in the share of a test speaker's clips that is trained on

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.core.sections import Evaluation
 from ser_bench.corpora.clips import Clip
 from ser_bench.corpora.partitions import Role, role_of
 from ser_bench.corpora.spelling import label_key, name_key
 from ser_bench.errors import InputError, choose, some
-from ser_bench.recipe.model import Evaluation
 
 
 def speaker_lists(clips: Sequence[Clip], evaluation: Evaluation, seed: int) -> list[list[str]]:

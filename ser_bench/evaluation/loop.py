@@ -8,19 +8,19 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ser_bench.arrays import Array
-from ser_bench.cache import Store, fingerprint
 from ser_bench.classifiers.scores import labels_and_scores
+from ser_bench.core.arrays import Array
+from ser_bench.core.recipe import Plan
+from ser_bench.core.samples import Fold, Rows
 from ser_bench.errors import InputError, SerbenchError
-from ser_bench.evaluation.metrics import confusion, uar
 from ser_bench.evaluation.outcome import Outcome
-from ser_bench.evaluation.samples import Fold, Rows
 from ser_bench.evaluation.splits import inner_folds
 from ser_bench.evaluation.stages import Context, Stage, Stages, curves_of, fitting, inputs_for, running
 from ser_bench.options import Options, Progress
-from ser_bench.parallel import in_threads, single_threaded, spread
-from ser_bench.recipe.model import Plan
+from ser_bench.runtime.parallel import in_threads, single_threaded, spread
 from ser_bench.selectors.chain import wanted
+from ser_bench.store.entries import Store, fingerprint
+from ser_bench.tasks.counts import confusion, uar
 
 T = TypeVar("T")
 Method = Sequence[Plan]  # one plan, or those that tuning chooses from
@@ -48,8 +48,8 @@ def evaluate(
     spare = 1 if options.scheduler else max(1, options.jobs // (len(problems) * len(folds)))
     alone = len(problems) * len(folds) == 1 and not options.scheduler
     problems = [replace(problem, jobs=spare, progress=options.progress if alone else None) for problem in problems]
-    hindered = len(problems) * len(folds) * sum(getattr(spec.cls, "shares_gil", False) for spec in specs)
-    processes = any(spec.holds_gil for spec in specs) or hindered >= _FITS_TO_REPAY_PROCESSES
+    hindered = len(problems) * len(folds) * sum(spec.traits.shares_gil for spec in specs)
+    processes = any(spec.traits.holds_gil for spec in specs) or hindered >= _FITS_TO_REPAY_PROCESSES
     with fitting(specs):
         if problems[0].rows.leaky:
             select = partial(_select_on_all, plans, folds[0].seed)

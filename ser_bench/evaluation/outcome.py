@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ser_bench.evaluation.samples import Fold, Rows
-from ser_bench.recipe.model import Evaluation, Recipe, active
+from ser_bench.core.recipe import Recipe
+from ser_bench.core.samples import Fold, Rows
+from ser_bench.core.sections import Evaluation, active
 
 _SPLITS = {
     "speaker": "",
@@ -73,13 +74,13 @@ def repeats_in(folds: Sequence[Fold]) -> int:
 
 def protocol_of(recipe: Recipe, rows: Rows, folds: Sequence[Fold]) -> dict[str, Any]:
     evaluation, exposure = recipe.evaluation, Exposure.of(rows, folds)
-    test_audio = any(getattr(spec.cls, "uses_test_audio", False) for plan in recipe.plans for spec in plan.walk())
+    test_audio = any(spec.traits.uses_test_audio for plan in recipe.plans for spec in plan.walk())
     possible_marks = {
         "LEAKY: fitted on all clips": evaluation.fit_on == "all",
         "LEAKY: no clip is held out": evaluation.split == "resubstitution",
         "uses the test speakers' unlabelled audio": test_audio,
         "control: shuffled labels": evaluation.shuffle_labels,
-        "synthetic corpus": any(dataset.name == "demo" for dataset in recipe.datasets),
+        "synthetic corpus": any(dataset.traits.synthetic for dataset in recipe.datasets),
     }
     marks = [text for text, applies in possible_marks.items() if applies]
     settings = active(evaluation)

@@ -6,10 +6,10 @@ scikit-learn's own folds almost as they are. Large ones would upset the folds' s
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.core.sections import Evaluation
 from ser_bench.corpora.partitions import Role
 from ser_bench.errors import InputError, some
-from ser_bench.recipe.model import Evaluation
 
 _SMALL_GROUP = 3  # rows
 

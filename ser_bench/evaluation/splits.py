@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.core.samples import Fold, Rows
+from ser_bench.core.sections import Evaluation
 from ser_bench.corpora.clips import Clip
 from ser_bench.corpora.partitions import Role
 from ser_bench.errors import InputError, some
 from ser_bench.evaluation import given_folds, random_folds
-from ser_bench.evaluation.samples import Fold, Rows
-from ser_bench.recipe.model import Evaluation
 from ser_bench.selectors.inner import deal
 
 

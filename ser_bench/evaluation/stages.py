@@ -13,10 +13,10 @@ from sklearn import config_context
 from sklearn.base import OneToOneFeatureMixin
 from sklearn.exceptions import ConvergenceWarning
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.core.registry import load_libraries
+from ser_bench.core.spec import Spec
 from ser_bench.errors import SerbenchError
-from ser_bench.recipe.model import Spec
-from ser_bench.recipe.registry import is_own, load_libraries
 from ser_bench.selectors import chain
 from ser_bench.selectors.union import Union
 
@@ -73,7 +73,7 @@ class Context:
         estimator = spec.build()
         if hasattr(estimator, "random_state") and "random_state" not in spec.settings:
             estimator.random_state = self.seed
-        if hasattr(estimator, "n_jobs") and not is_own(spec.name):
+        if hasattr(estimator, "n_jobs") and not spec.is_own:
             estimator.n_jobs = self.jobs
         return estimator
 
@@ -140,7 +140,7 @@ class Stages:
 
 def inputs_for(spec: Spec, stage: Stage, context: Context) -> tuple[Stage, Context]:
     """A user's estimator gets copies, as it may write to its input, which other methods in the fold share."""
-    if not is_own(spec.name):
+    if not spec.is_own:
         return stage, context
     return replace(stage, train=stage.train.copy(), held=stage.held.copy()), replace(
         context,

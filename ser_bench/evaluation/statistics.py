@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import betainc, stdtr, stdtrit
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
 
 Score = Callable[[Array], Array]  # a score in 0..1, from tallies that are summed over their units
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ser_bench.arrays import Array
-from ser_bench.evaluation.metrics import HEADLINE, binary, tallies
-from ser_bench.evaluation.predictions import Predictions
+from ser_bench.core.arrays import Array
+from ser_bench.core.predictions import Predictions
 from ser_bench.evaluation.statistics import interval, speaker_interval
+from ser_bench.tasks.counts import HEADLINE, binary, tallies
 
 
 def summarize(p: Predictions, by_speaker: bool, capped: bool = True) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
 
 Extract = Callable[[Array, int], Array]
 
@@ -12,9 +12,7 @@ Extract = Callable[[Array, int], Array]
 class Extractor:
     fixed_rate: ClassVar[int | None] = None  # clips are resampled to it
     min_seconds: ClassVar[float] = 0.01
-    # Both are part of the cache key. Raise `version` with any change that moves the values.
-    version: ClassVar[int] = 1
-    libraries: ClassVar[tuple[str, ...]] = ()
+    version: ClassVar[int] = 1  # part of the cache key. Raise it with any change that moves the values
 
     def names(self) -> list[str]:
         raise NotImplementedError

@@ -5,10 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.core.traits import Traits
+from ser_bench.dsp.wavelets import split, wavelet_named
 from ser_bench.extractors.base import Extractor
 from ser_bench.extractors.lpc import lpc_by_frame
-from ser_bench.extractors.wavelets import split, wavelet_named
 from ser_bench.settings import component, setting
 
 
@@ -22,7 +23,7 @@ class DwtLpc(Extractor):
     frames: int = setting(5, "Equal parts that each band is cut into.", ge=1, le=1000)
     order: int = setting(12, "Coefficients a band.", ge=1, le=200)
 
-    libraries = ("pywavelets",)
+    traits = Traits(libraries=("pywavelets",))
 
     def __post_init__(self) -> None:
         wavelet_named(self.wavelet)

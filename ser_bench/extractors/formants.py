@@ -3,10 +3,10 @@
 import numpy as np
 import scipy.fft
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.dsp.spectra import frames, pre_emphasize, taper
 from ser_bench.extractors.base import Extractor
 from ser_bench.extractors.lpc import lpc_by_frame
-from ser_bench.extractors.spectra import frames, pre_emphasize, taper
 from ser_bench.settings import component, setting
 
 _FRAME, _HOP, _FFT = 330, 110, 1024

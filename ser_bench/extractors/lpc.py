@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
 from ser_bench.extractors.base import Extractor
-from ser_bench.kernels import kernel
+from ser_bench.runtime.kernels import kernel
 from ser_bench.settings import component, setting
 
 _BLOCK = 2048  # samples that stay in the first-level cache for all lags

@@ -1,8 +1,8 @@
 """Mel-frequency cepstral coefficients, the baseline of Daqrouq et al. (2024)."""
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.dsp.spectra import cepstra, frames, magnitudes, mel_filters
 from ser_bench.extractors.base import Extractor
-from ser_bench.extractors.spectra import cepstra, frames, magnitudes, mel_filters
 from ser_bench.settings import component, setting
 
 

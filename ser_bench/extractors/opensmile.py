@@ -19,7 +19,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.core.traits import Traits
 from ser_bench.extractors.base import Extract, Extractor
 from ser_bench.settings import component, setting
 
@@ -50,7 +51,7 @@ class OpenSmile(Extractor):
     ] = setting("ComParE_2016", "The feature set.")  # fmt: skip
 
     min_seconds = 0.06
-    libraries = ("opensmile",)
+    traits = Traits(libraries=("opensmile",))
 
     def names(self) -> list[str]:
         path, options = _shipped(self.set)

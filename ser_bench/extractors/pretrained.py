@@ -4,7 +4,7 @@ import functools
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 from ser_bench.extractors.base import Extractor
 from ser_bench.extractors.weights import folder_digest, weights_folder
@@ -19,7 +19,6 @@ class Pretrained(Extractor):
     revision: str | None = setting(None, "A branch, tag or commit. By default, the copy that is already downloaded.")
     device: Literal["auto", "cpu", "cuda"] = setting("auto", "`auto` uses CUDA where there is one.")
 
-    requires: ClassVar = ("torch", "transformers")
     fixed_rate = 16_000
 
     def weights_revision(self) -> str:

@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 
 import ser_bench
-from ser_bench.arrays import Array
-from ser_bench.cache import Store, file_marks, fingerprint
+from ser_bench.core.arrays import Array
+from ser_bench.core.spec import Spec
 from ser_bench.corpora.clips import Clip, segment_name
 from ser_bench.errors import InputError, some
 from ser_bench.extractors.table import FeatureTable
 from ser_bench.extractors.table_rows import STATISTICS, FeatureRows, pooled
 from ser_bench.options import Options
-from ser_bench.recipe.spec import Spec
+from ser_bench.store.entries import Store, file_marks, fingerprint
 from ser_bench.tables.read import Table
 
 _POOLED = re.compile(rf"({'|'.join(STATISTICS)})\((.*)\)")

@@ -8,9 +8,9 @@ import functools
 import numpy as np
 import scipy.fft
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.dsp.spectra import cepstra, frames, magnitudes, mel_filters, taper
 from ser_bench.extractors.base import Extractor
-from ser_bench.extractors.spectra import cepstra, frames, magnitudes, mel_filters, taper
 from ser_bench.settings import component, setting
 
 DEGREES = (0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75, 2, 2.25, 2.5, 2.75, 3, 3.5, 4)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.core.traits import Traits
+from ser_bench.dsp.spectra import cepstra, frames, magnitudes, mel_filters
+from ser_bench.dsp.tonal import HOP, N_FFT, RATE, chroma, tonnetz
 from ser_bench.extractors.base import Extractor
-from ser_bench.extractors.spectra import cepstra, frames, magnitudes, mel_filters
-from ser_bench.extractors.tonal import HOP, N_FFT, RATE, chroma, tonnetz
 from ser_bench.settings import component, setting
 
 
@@ -19,7 +20,7 @@ class Spectral(Extractor):
     mfcc: int = setting(20, "Cepstral coefficients.", ge=1, le=128)
 
     fixed_rate = RATE
-    libraries = ("librosa",)
+    traits = Traits(libraries=("librosa",))
 
     def names(self) -> list[str]:
         sizes = {"zcr": 1, "chroma": 12, "mfcc": self.mfcc, "rms": 1, "mel": 128, "centroid": 1, "tonnetz": 6}

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.core.traits import Traits
 from ser_bench.errors import InputError
 from ser_bench.extractors.pretrained import Pretrained
 from ser_bench.extractors.weights import description, weights_folder
@@ -33,7 +34,7 @@ class SpeechEmbedding(Pretrained):
 
     min_seconds = 0.05
     version = 2
-    libraries = ("torch", "transformers")
+    traits = Traits(requires=("torch", "transformers"), libraries=("torch", "transformers"))
 
     def names(self) -> list[str]:
         layers, width = self._shape()

@@ -8,7 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.core.traits import Traits
 from ser_bench.corpora.clips import Clip
 from ser_bench.errors import InputError, choose, some
 from ser_bench.extractors.table_columns import describing_columns, row_numbers, subject_of
@@ -49,6 +50,8 @@ class FeatureTable:
         None, "How many units of `start` and `end` make a second. By default their names say, or else 1.", gt=0
     )
     encoding: str | None = setting(None, "The table's encoding, as `cp1251`. By default it is detected.")
+
+    traits = Traits(ready_made=True)
 
     def __post_init__(self) -> None:
         for statistic in self.pool or []:

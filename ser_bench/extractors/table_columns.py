@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
 from ser_bench.corpora.clips import Clip
 from ser_bench.corpora.label_words import is_emotion
 from ser_bench.tables.names import ROLES, SPEAKER_WORDS, key, words

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ser_bench.arrays import Array
 from ser_bench.audio.files import AUDIO_EXTENSIONS
+from ser_bench.core.arrays import Array
 from ser_bench.corpora.clips import segment_name
 from ser_bench.errors import InputError, some
 from ser_bench.tables.times import NO_SEGMENTS, TOLERANCE, Span

@@ -5,9 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.core.traits import Traits
+from ser_bench.dsp.spectra import decibels, frames, magnitudes, mel_filters, pre_emphasize
 from ser_bench.extractors.pretrained import Pretrained
-from ser_bench.extractors.spectra import decibels, frames, magnitudes, mel_filters, pre_emphasize
 from ser_bench.settings import component, setting
 
 
@@ -21,7 +22,7 @@ class Vgg16(Pretrained):
         "Average the 7 x 7 map over both axes (512 features), over time (3,584), or not at all (25,088).",
     )
 
-    libraries = ("torch",)
+    traits = Traits(requires=("torch", "transformers"), libraries=("torch",))
 
     def names(self) -> list[str]:
         places = {"all": [""], "time": [f"_band{band}" for band in range(7)]}

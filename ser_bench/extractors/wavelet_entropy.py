@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.core.traits import Traits
+from ser_bench.dsp.wavelets import split, wavelet_named
 from ser_bench.extractors.base import Extractor
-from ser_bench.extractors.wavelets import split, wavelet_named
 from ser_bench.settings import component, setting
 
 
@@ -15,7 +16,7 @@ class WaveletEntropy(Extractor):
     wavelet: str = setting("db1", "A discrete wavelet of PyWavelets.")
     nodes: int = setting(7, "Nodes, counted level by level from the root. 7 is two full levels.", ge=1, le=1023)
 
-    libraries = ("pywavelets",)
+    traits = Traits(libraries=("pywavelets",))
 
     def __post_init__(self) -> None:
         wavelet_named(self.wavelet)

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from ser_bench.arrays import Array
-from ser_bench.extractors.spectra import decibels, magnitudes, mel_filters
+from ser_bench.core.arrays import Array
+from ser_bench.dsp.spectra import decibels, magnitudes, mel_filters
 from ser_bench.networks.checkpoint import load_encoder
 from ser_bench.networks.device import device_named
 

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
 from ser_bench.networks.device import device_named
 
 Forward = Callable[[Sequence[torch.Tensor], torch.Tensor, torch.Generator | None], torch.Tensor]

@@ -6,7 +6,7 @@ import torch
 from safetensors import safe_open
 from torch.nn import functional
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
 from ser_bench.errors import InputError
 from ser_bench.networks.device import device_named
 

@@ -1,1 +1,1 @@
-"""From YAML to validated, typed settings."""
+"""From YAML to the core types."""

@@ -10,11 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+from ser_bench.core.registry import canonical, is_own, require_libraries, resolve, resolve_own
+from ser_bench.core.spec import Spec
+from ser_bench.core.traits import traits_of
+from ser_bench.core.user_code import earlier_folder
 from ser_bench.errors import InputError, choose
 from ser_bench.recipe.nodes import Node
-from ser_bench.recipe.registry import canonical, is_own, require_libraries, resolve, resolve_own
-from ser_bench.recipe.spec import Spec
-from ser_bench.recipe.user_code import earlier_folder
 from ser_bench.settings import REQUIRED, Setting, settings_of
 
 T = TypeVar("T")
@@ -69,11 +70,11 @@ def spec(kind: str, node: Node, slot: str, folder: Path) -> Spec:
         cls, source = resolve_own(kind, name, code_folder) if is_own(name) else (resolve(kind, name), None)
         require_libraries(name, cls)
     branches: tuple[tuple[Spec, ...], ...] = ()
-    if name == "union":
+    if traits_of(cls).has_branches:
         listed = as_list(keyed(replace(node, value=entries), ["branches"], slot, name).get("branches"))
         branches = tuple(chain("selector", b, f"{slot}.branches[{i}]", folder) for i, b in enumerate(listed))
         if not branches:
-            raise node.error(f"{slot}: union needs branches, a list of selector lists.")
+            raise node.error(f"{slot}: {name} needs branches, a list of selector lists.")
         entries = {}
     declared = settings_of(cls) or cls.__module__.startswith("ser_bench.")
     given = replace(node, value=entries)

@@ -4,9 +4,10 @@ import inspect
 import json
 from typing import Any
 
+from ser_bench.core.registry import REGISTRY, resolve
+from ser_bench.core.sections import Audio, Evaluation, Labels, Paper
+from ser_bench.core.traits import traits_of
 from ser_bench.recipe.load import REQUIRED_KEYS
-from ser_bench.recipe.model import Audio, Evaluation, Labels, Paper
-from ser_bench.recipe.registry import REGISTRY, resolve
 from ser_bench.settings import REQUIRED, Setting, settings_of
 
 SECTIONS: dict[str, type] = {"labels": Labels, "audio": Audio, "evaluation": Evaluation, "paper": Paper}
@@ -51,7 +52,7 @@ def schema() -> dict[str, Any]:
             choice = _object(resolve(kind, name))
             choice["properties"]["name"] = {"const": name}
             choice["required"].append("name")
-            if name == "union":
+            if traits_of(resolve(kind, name)).has_branches:
                 choice["properties"]["branches"] = {"type": "array", "items": one_or_list(refs["selector"])}
             choices.append(choice)
         definitions[kind] = {"anyOf": choices}

@@ -31,13 +31,3 @@ def combinations(root: Node, grids: Node | None) -> Iterator[tuple[dict[str, Any
             for path, value in sorted(zip(grid.value, values), key=lambda pair: pair[0].count(".")):
                 changed = with_value(changed, path, replace(value, origin="grid"))
             yield {path: value.plain(guess_types=True) for path, value in zip(grid.value, values)}, changed
-
-
-def show(value: Any) -> str:
-    """A value on one short line: `svm(C=10)`, `standardize + pca`."""
-    if isinstance(value, dict):
-        settings = ", ".join(f"{key}={show(item)}" for key, item in value.items() if key != "name")
-        return f"{value['name']}({settings})".removesuffix("()") if "name" in value else settings
-    if isinstance(value, list):
-        return " + ".join(map(show, value)) or "none"
-    return str(value).lower() if isinstance(value, bool | None) else str(value)

@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from ser_bench import limits
+from ser_bench.core.recipe import Plan, Recipe
+from ser_bench.core.sections import Audio, Evaluation, Labels, Paper
+from ser_bench.core.spec import Spec
 from ser_bench.errors import InputError, suggest
 from ser_bench.recipe import grid
 from ser_bench.recipe.components import as_list, chain, keyed, section, spec
-from ser_bench.recipe.model import Audio, Evaluation, Labels, Paper, Plan, Recipe, Spec
 from ser_bench.recipe.nodes import Node, from_python, from_yaml
 from ser_bench.recipe.paths import with_value
-from ser_bench.text import read_text
+from ser_bench.tables.text import read_text
 
 Source = str | Path | Mapping[str, Any] | Recipe
 Overrides = Mapping[str, Any] | Sequence[str]
@@ -188,7 +190,7 @@ def _check_together(recipe: Recipe, entries: dict[str, Node]) -> None:
         section(Evaluation, from_python(recipe.paper.protocol, entries["paper"].where), "paper.protocol")
     if recipe.evaluation.split == "corpus" and len(recipe.datasets) < 2:
         raise entries["evaluation"].error("split: corpus needs a list of two or more datasets.")
-    tables = [extractor.ready_made for extractor in recipe.extractors]
+    tables = [extractor.traits.ready_made for extractor in recipe.extractors]
     if recipe.augment and any(tables):
         raise entries["augment"].error("augment has no effect on ready-made features. Remove it.")
     if all(tables) and vars(recipe.audio) != vars(Audio()):

@@ -1,1 +1,1 @@
-"""Run folders, model files, plots and the report."""
+"""Run folders: their data files, out and in."""

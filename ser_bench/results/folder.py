@@ -11,18 +11,19 @@ from typing import Any
 import numpy as np
 import yaml
 
+from ser_bench.core.recipe import Recipe
 from ser_bench.errors import InputError
 from ser_bench.evaluation.comparable import why_apart
-from ser_bench.evaluation.metrics import confusion
-from ser_bench.files import publish_folder, staged
+from ser_bench.evaluation.provenance import clip_rows
+from ser_bench.evaluation.record import Record
 from ser_bench.options import Options
-from ser_bench.recipe.model import Recipe
-from ser_bench.results import heat, report, views
+from ser_bench.report import heat, views
+from ser_bench.report import page as report
 from ser_bench.results.prediction_file import checksum, predictions_text
-from ser_bench.results.provenance import clip_rows
-from ser_bench.results.record import Record
 from ser_bench.results.stored import FORMAT, score_of
+from ser_bench.runtime.files import publish_folder, staged
 from ser_bench.tables.write import csv_text
+from ser_bench.tasks.counts import confusion
 
 Files = dict[str, str | bytes]
 _IN_A_CELL = (
@@ -68,7 +69,7 @@ def write_study(
             options.progress.update("Writing", done, len(cells))
         picture: bytes | None
         if kind == "audit":
-            from ser_bench.results.charts import audit_chart
+            from ser_bench.report.charts import audit_chart
 
             name, picture = "audit.png", audit_chart(summary)
         else:
@@ -140,7 +141,7 @@ def _run_files(record: Record) -> Files:
         files["tuning.csv"] = csv_text(*views.flat(record.metrics["tuned"]))
     picture = None
     if curves := [{"fold": fold} | epoch for fold, outcome in outcomes.items() for epoch in outcome.curves]:
-        from ser_bench.results.charts import training_chart
+        from ser_bench.report.charts import training_chart
 
         files["training_curves.csv"] = csv_text(*views.flat(curves))
         files["training_curves.png"] = picture = training_chart(curves)

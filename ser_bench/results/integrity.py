@@ -7,13 +7,13 @@ from typing import Any
 
 import yaml
 
+from ser_bench.core.predictions import Predictions
 from ser_bench.errors import InputError, some
-from ser_bench.evaluation.metrics import HEADLINE, confusion
-from ser_bench.evaluation.predictions import Predictions
 from ser_bench.evaluation.summary import funnel, score_of, summarize
-from ser_bench.recipe.grid import show
 from ser_bench.results.differences import differences, shown
 from ser_bench.results.prediction_file import checksum, read_cells, read_rows
+from ser_bench.tables.show import show
+from ser_bench.tasks.counts import HEADLINE, confusion
 
 Json = dict[str, Any]
 Rows = list[dict[str, str]]

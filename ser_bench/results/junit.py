@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from ser_bench.errors import InputError
-from ser_bench.files import can_write, write_whole
+from ser_bench.runtime.files import can_write, write_whole
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 

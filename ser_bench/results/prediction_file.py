@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ser_bench.core.predictions import Predictions
 from ser_bench.errors import InputError, some
-from ser_bench.evaluation.predictions import Predictions
 from ser_bench.tables.cells import restore_all
 from ser_bench.tables.write import csv_text
 

@@ -9,12 +9,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from ser_bench.core.predictions import Predictions
 from ser_bench.errors import InputError, some
-from ser_bench.evaluation.predictions import Predictions
 from ser_bench.evaluation.summary import score_of
-from ser_bench.recipe.grid import show
 from ser_bench.results import integrity, shapes
 from ser_bench.results.prediction_file import read_predictions, read_rows
+from ser_bench.tables.show import show
 
 FORMAT = 1
 

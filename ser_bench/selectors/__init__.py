@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ser_bench.core.registry import exported
 from ser_bench.imports import import_scikit_learn
-from ser_bench.recipe.registry import exported
 
 import_scikit_learn()
 

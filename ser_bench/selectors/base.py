@@ -7,19 +7,14 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ser_bench.arrays import Array
-from ser_bench.validation import labelled_rows, new_rows, training_rows
+from ser_bench.core.arrays import Array
+from ser_bench.core.validation import labelled_rows, new_rows, training_rows
 
 
 class Step(TransformerMixin, BaseEstimator):
     """Subclasses write `_fit` and `_transform`, which get checked float64 rows and labels counted from 0."""
 
     supervised: ClassVar[bool] = False
-
-    @property
-    def rescales(self) -> bool:
-        """Whether its output has features of about one size, whatever its input had."""
-        return False
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self._fit(*self._checked(X, y))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
 from ser_bench.selectors.base import Filter, z_scores
 from ser_bench.selectors.correlation import TARGET_DOC, Target, class_correlation
 from ser_bench.settings import component, setting

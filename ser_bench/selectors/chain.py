@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import TransformerMixin
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
 
 
 @functools.cache

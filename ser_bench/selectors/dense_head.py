@@ -1,11 +1,12 @@
 """The trained top of the VGG paper's network. It learns from labels, so it belongs inside the fold."""
 
 from functools import partial
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.core.traits import Traits
 from ser_bench.selectors.base import Projection
 from ser_bench.settings import component, setting
 
@@ -23,7 +24,7 @@ class DenseHead(Projection):
     random_state: int = 0
 
     supervised = True
-    requires: ClassVar = ("torch",)
+    traits = Traits(requires=("torch",))
 
     def fit(self, X: Any, y: Any = None, validation: tuple[Array, Array] | None = None, progress: Any = None) -> Self:
         from ser_bench.networks import head, training

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.core.traits import traits_of
 from ser_bench.errors import InputError
 from ser_bench.selectors.chain import transform
 
@@ -22,7 +23,7 @@ def all_steps(steps: Sequence[Any]) -> Iterator[Any]:
 
 
 def needs_reference(steps: Sequence[Any]) -> bool:
-    return any(getattr(step, "uses_test_audio", False) for step in all_steps(steps))
+    return any(traits_of(step).uses_test_audio for step in all_steps(steps))
 
 
 def enrol(steps: Sequence[Any], reference: Array, speaker: str) -> None:
@@ -30,7 +31,7 @@ def enrol(steps: Sequence[Any], reference: Array, speaker: str) -> None:
     for step in steps:
         for branch in getattr(step, "branches_", ()):
             enrol(branch, reference, speaker)
-        if getattr(step, "uses_test_audio", False):
+        if traits_of(step).uses_test_audio:
             if not hasattr(step, "enrol"):
                 raise InputError(f"{type(step).__name__} uses a speaker's other clips, and has no method `enrol`.")
             step.enrol(reference, speaker)

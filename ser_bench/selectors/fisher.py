@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
 from ser_bench.selectors.base import Filter, best, moments
 from ser_bench.settings import component, setting
 

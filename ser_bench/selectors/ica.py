@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ser_bench.arrays import Array
-from ser_bench.kernels import kernel
+from ser_bench.core.arrays import Array
+from ser_bench.core.traits import Traits
+from ser_bench.runtime.kernels import kernel
 from ser_bench.selectors.base import Projection
 from ser_bench.selectors.pca import principal_axes
 from ser_bench.settings import component, setting
@@ -20,9 +21,7 @@ class Ica(Projection):
     max_iter: int = setting(500, "Iterations for each component.", ge=1)
     random_state: int = 0
 
-    @property
-    def rescales(self) -> bool:
-        return True
+    traits = Traits(rescales=True)
 
     def _fit(self, X: Array, y: Any) -> None:
         self.mean_ = X.mean(axis=0)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
 from ser_bench.errors import InputError
 
 

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 from scipy.special import chdtrc
 
-from ser_bench.arrays import Array
-from ser_bench.kernels import kernel
+from ser_bench.core.arrays import Array
+from ser_bench.runtime.kernels import kernel
 from ser_bench.selectors.base import Filter, in_blocks
 from ser_bench.settings import component, setting
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import digamma
 
-from ser_bench.arrays import Array
-from ser_bench.kernels import kernel
+from ser_bench.core.arrays import Array
+from ser_bench.runtime.kernels import kernel
 from ser_bench.selectors.base import Filter, best, in_blocks
 from ser_bench.settings import component, setting
 

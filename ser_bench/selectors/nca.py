@@ -5,8 +5,8 @@ This weights features, as Algorithm 1 of the VGG paper does. It is not scikit-le
 
 import numpy as np
 
-from ser_bench.arrays import Array
-from ser_bench.kernels import kernel
+from ser_bench.core.arrays import Array
+from ser_bench.runtime.kernels import kernel
 from ser_bench.selectors.base import Filter
 from ser_bench.settings import component, setting
 

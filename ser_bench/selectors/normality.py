@@ -5,7 +5,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy.special import ndtr
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
 from ser_bench.selectors.base import Filter, in_blocks
 from ser_bench.settings import component, setting
 

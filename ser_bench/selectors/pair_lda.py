@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from ser_bench.arrays import Array
-from ser_bench.kernels import kernel
+from ser_bench.core.arrays import Array
+from ser_bench.runtime.kernels import kernel
 
 _LANES = 64  # pairs in the innermost loops, which compile to vector instructions
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
-from ser_bench.arrays import Array
-from ser_bench.kernels import kernel
+from ser_bench.core.arrays import Array
+from ser_bench.runtime.kernels import kernel
 
 UNITS, BATCH, LEARNING_RATE = 10, 32, 0.02
 _LANES = 64  # networks in the innermost loops, which compile to vector instructions

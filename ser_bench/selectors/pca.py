@@ -6,8 +6,9 @@ import numpy as np
 from pydantic import Field
 from sklearn.utils.extmath import randomized_svd
 
-from ser_bench.algebra import centred_gram, largest_eigenpairs
-from ser_bench.arrays import Array
+from ser_bench.core.algebra import centred_gram, largest_eigenpairs
+from ser_bench.core.arrays import Array
+from ser_bench.core.traits import Traits
 from ser_bench.selectors.base import Projection
 from ser_bench.settings import component, setting
 
@@ -29,8 +30,8 @@ class Pca(Projection):
     random_state: int = 0
 
     @property
-    def rescales(self) -> bool:
-        return self.whiten
+    def traits(self) -> Traits:
+        return Traits(rescales=self.whiten)
 
     def _fit(self, X: Array, y: Any) -> None:
         self.mean_ = X.mean(axis=0)

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.core.traits import Traits
 from ser_bench.selectors.base import Step, moments, row_blocks
 from ser_bench.settings import component
 
@@ -14,9 +15,7 @@ class _Scaler(OneToOneFeatureMixin, Step):
     offset_: Array
     scale_: Array
 
-    @property
-    def rescales(self) -> bool:
-        return True
+    traits = Traits(rescales=True)
 
     def _transform(self, X: Array) -> Array:
         shifted, divisor = np.empty_like(X), np.where(self.scale_ > 0, self.scale_, 1)

@@ -1,12 +1,13 @@
 """Removing what is constant in a speaker."""
 
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 from sklearn.base import OneToOneFeatureMixin
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.core.traits import Traits
 from ser_bench.errors import InputError
 from ser_bench.selectors.base import Step
 from ser_bench.settings import component
@@ -20,7 +21,7 @@ class SpeakerCenter(OneToOneFeatureMixin, Step):
     A stored model takes it from reference recordings. Without `speakers`, all rows count as one speaker's.
     """
 
-    uses_test_audio: ClassVar = True
+    traits = Traits(uses_test_audio=True)
 
     def fit(self, X: Any, y: Any = None, speakers: Array | None = None) -> Self:
         X, _ = self._checked(X, y)

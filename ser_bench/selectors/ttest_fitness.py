@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import stdtrit
 from sklearn.exceptions import ConvergenceWarning
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
 from ser_bench.selectors.base import Filter, best, moments
 from ser_bench.selectors.inner import validation_rows
 from ser_bench.selectors.pair_lda import lda_fitness, lda_growth

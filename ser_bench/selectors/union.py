@@ -6,12 +6,13 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import clone
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
+from ser_bench.core.traits import Traits
+from ser_bench.core.validation import new_rows
 from ser_bench.errors import InputError
 from ser_bench.selectors import chain
 from ser_bench.selectors.base import Step
 from ser_bench.settings import component
-from ser_bench.validation import new_rows
 
 
 @component
@@ -19,6 +20,8 @@ class Union(Step):
     """Run each of `branches`, a list of selector lists, on the same input, and join their outputs."""
 
     branches: Sequence[Sequence[Any]] = ()
+
+    traits = Traits(has_branches=True)
 
     def fit(self, X: Any, y: Any = None, groups: Array | None = None, speakers: Array | None = None) -> Self:
         self.fit_transform(X, y, groups, speakers)

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
 from ser_bench.selectors.base import Filter, moments
 from ser_bench.settings import component, setting
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ser_bench.arrays import Array
+from ser_bench.core.arrays import Array
 from ser_bench.errors import InputError
 from ser_bench.tables.missing import is_missing
 from ser_bench.tables.numbers import DecimalMarks, as_number

@@ -15,7 +15,7 @@ from ser_bench.errors import InputError, some, suggest
 from ser_bench.tables import arff
 from ser_bench.tables.cells import restore
 from ser_bench.tables.names import key
-from ser_bench.text import read_text
+from ser_bench.tables.text import read_text
 
 Records = Iterator[tuple[int, str]]  # each row as CSV text, with the number of its first line
 _HEADER_WITHIN = 50  # rows

@@ -9,9 +9,10 @@ import ser_bench
 from helpers import read_table, tone, write_table
 from ser_bench import InputError, limits
 from ser_bench.audio.augment import Pitch, Speed, Stretch
-from ser_bench.audio.decode import BadClipError, decode
+from ser_bench.audio.bad_clip import BadClipError
+from ser_bench.audio.decode import decode
 from ser_bench.audio.prepare import prepare
-from ser_bench.recipe.model import Audio
+from ser_bench.core.sections import Audio
 
 FORMATS = [("WAV", kind) for kind in ("PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE")]
 FORMATS += [("FLAC", "PCM_16"), ("AIFF", "PCM_16"), ("OGG", "VORBIS"), ("MP3", "MPEG_LAYER_III")]

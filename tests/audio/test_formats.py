@@ -16,7 +16,8 @@ import soundfile
 
 from media import APE, ID3V1, by_ffmpeg, by_sndfile, id3, likeness, saved, voice
 from ser_bench import limits
-from ser_bench.audio.decode import BadClipError, decode
+from ser_bench.audio.bad_clip import BadClipError
+from ser_bench.audio.decode import decode
 
 FRAGMENTED = {"movflags": "empty_moov", "frag_duration": "700000"}
 SNDFILE = {

@@ -12,7 +12,8 @@ import soundfile
 from media import by_ffmpeg, by_sndfile, saved, voice
 from ser_bench import limits
 from ser_bench.audio import recent, recording
-from ser_bench.audio.decode import BadClipError, decode
+from ser_bench.audio.bad_clip import BadClipError
+from ser_bench.audio.decode import decode
 from ser_bench.audio.formats.ffmpeg import FFmpegStream
 from ser_bench.errors import SerbenchError
 

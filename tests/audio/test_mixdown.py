@@ -5,7 +5,8 @@ import pytest
 import soundfile
 
 from media import by_ffmpeg, by_sndfile, likeness, saved, voice
-from ser_bench.audio.decode import BadClipError, decode
+from ser_bench.audio.bad_clip import BadClipError
+from ser_bench.audio.decode import decode
 
 pytestmark = pytest.mark.usefixtures("here")
 VOICE = voice()

@@ -28,7 +28,7 @@ def heard(here, monkeypatch):
 
 
 def test_an_edit_is_seen_even_if_it_keeps_size_and_modification_time(heard, monkeypatch):
-    monkeypatch.setattr("ser_bench.cache._SETTLED_SECONDS", -1)
+    monkeypatch.setattr("ser_bench.store.entries._SETTLED_SECONDS", -1)
     (first, _), before = heard(), os.stat("a.wav")
     assert heard() == (first, False)
     assert heard(end=0.1)[0].seconds == 0.1
@@ -39,19 +39,19 @@ def test_an_edit_is_seen_even_if_it_keeps_size_and_modification_time(heard, monk
 
 
 def test_a_file_that_was_just_written_is_not_remembered(heard, monkeypatch):
-    monkeypatch.setattr("ser_bench.cache._SETTLED_SECONDS", 3600)
+    monkeypatch.setattr("ser_bench.store.entries._SETTLED_SECONDS", 3600)
     assert heard()[1] and heard()[1]
 
 
 def test_a_cache_that_cannot_be_written_is_no_error(heard, monkeypatch):
-    monkeypatch.setattr("ser_bench.cache._SETTLED_SECONDS", -1)
+    monkeypatch.setattr("ser_bench.store.entries._SETTLED_SECONDS", -1)
     Path("cache").touch()
     assert heard()[0].seconds == 0.3
 
 
 @pytest.mark.parametrize("content", [None, b"not audio"], ids=["missing", "damaged"])
 def test_only_a_bad_clip_is_tried_again(here, monkeypatch, content):
-    monkeypatch.setattr("ser_bench.cache._SETTLED_SECONDS", -1)
+    monkeypatch.setattr("ser_bench.store.entries._SETTLED_SECONDS", -1)
     decoded, decode = [], scan.decode
     monkeypatch.setattr(scan, "decode", lambda path, *times: decoded.append(path.name) or decode(path, *times))
     tone("a.wav")

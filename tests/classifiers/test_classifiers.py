@@ -131,7 +131,7 @@ def test_the_cnn_has_the_papers_layers():
 
 @deep
 def test_the_cnn_learns_the_same_on_any_number_of_threads():
-    from ser_bench.parallel import single_threaded
+    from ser_bench.runtime.parallel import single_threaded
 
     X, y = planted(200, 13, strength=5)
     with single_threaded():

@@ -13,10 +13,10 @@ from sklearn.linear_model import RidgeClassifier
 import ser_bench
 from helpers import SMALL, Notices, feature_recipe, invoke, planted, read_table, save, stored_predictions, write_table
 from ser_bench import InputError
+from ser_bench.core.samples import Rows
+from ser_bench.core.sections import Evaluation
 from ser_bench.corpora.clips import Clip
-from ser_bench.evaluation.samples import Rows
 from ser_bench.evaluation.splits import inner_folds, outer_folds
-from ser_bench.recipe.model import Evaluation
 
 X, Y = planted(180, 5, strength=1.5)
 SPEAKERS = np.arange(180) // 30

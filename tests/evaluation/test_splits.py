@@ -5,10 +5,10 @@ import pytest
 from sklearn.model_selection import StratifiedKFold
 
 from ser_bench import InputError
+from ser_bench.core.samples import Rows
+from ser_bench.core.sections import Evaluation
 from ser_bench.corpora.clips import Clip
-from ser_bench.evaluation.samples import Rows
 from ser_bench.evaluation.splits import inner_folds, outer_folds
-from ser_bench.recipe.model import Evaluation
 
 CLASSES = ["a", "b", "c"]
 

@@ -4,10 +4,10 @@ import scipy.special
 import scipy.stats
 from sklearn import metrics
 
-from ser_bench.evaluation.metrics import HEADLINE, tallies
-from ser_bench.evaluation.predictions import Predictions
+from ser_bench.core.predictions import Predictions
 from ser_bench.evaluation.statistics import holm, interval, paired_test
 from ser_bench.evaluation.summary import summarize
+from ser_bench.tasks.counts import HEADLINE, tallies
 
 
 def test_stored_scores_match_scikit_learn(small_run):

@@ -46,7 +46,7 @@ def test_entries_follow_content_settings_and_versions(recordings, calls, monkeyp
 
 @pytest.mark.skipif(os.name != "posix", reason="tables are cached only where files have a change time")
 def test_a_feature_table_is_parsed_again_when_it_or_its_clips_change(calls, monkeypatch):
-    monkeypatch.setattr("ser_bench.cache._SETTLED_SECONDS", -1)
+    monkeypatch.setattr("ser_bench.store.entries._SETTLED_SECONDS", -1)
     original = FeatureTable.read
     monkeypatch.setattr(FeatureTable, "read", lambda *arguments: calls.append(1) or original(*arguments))
     X, y = planted(60, 2)

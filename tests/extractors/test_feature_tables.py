@@ -101,7 +101,7 @@ def test_a_rare_classes_indicator_and_a_partitions_code_are_no_features(here):
 
 
 def test_the_cache_keeps_the_notice_and_sees_other_labels(here, monkeypatch):
-    monkeypatch.setattr("ser_bench.cache._SETTLED_SECONDS", -1)
+    monkeypatch.setattr("ser_bench.store.entries._SETTLED_SECONDS", -1)
     table = clips_table()
     table.drop(columns="label").assign(q=LABEL).to_csv("f.csv", index=False)
     table[["file", "label"]].to_csv("l.csv", index=False)

@@ -6,7 +6,7 @@ import pytest
 
 from helpers import SMALL, deep, invoke, save
 from ser_bench import InputError
-from ser_bench.recipe import registry
+from ser_bench.core import registry
 from ser_bench.recipe.load import load, shipped
 
 BASE = "dataset: demo\nextractor: mfcc\nclassifier: svm\n"

@@ -9,8 +9,8 @@ import pytest
 from matplotlib.font_manager import fontManager
 from PIL import Image
 
-from ser_bench.results.heat import confusion_map
-from ser_bench.results.lettering import distinct_labels, families_for, legible
+from ser_bench.report.heat import confusion_map
+from ser_bench.report.lettering import distinct_labels, families_for, legible
 
 pytestmark = pytest.mark.filterwarnings("error")  # matplotlib warns of each glyph that it draws as a box
 UNASSIGNED = "\u0378", "\u0379"
@@ -64,6 +64,6 @@ def test_drawing_is_quiet_without_a_writable_home(tmp_path):
     (tmp_path / "file").touch()
     names = ("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "MPLCONFIGDIR")
     environment = os.environ | dict.fromkeys(names, str(tmp_path / "file" / "home"))
-    code = "import numpy, ser_bench.results.heat as h; print(h.confusion_map(numpy.eye(2), 'ab', 'n', 'p')[:4])"
+    code = "import numpy, ser_bench.report.heat as h; print(h.confusion_map(numpy.eye(2), 'ab', 'n', 'p')[:4])"
     done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True)
     assert "PNG" in done.stdout and done.stderr == ""

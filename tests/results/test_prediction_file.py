@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ser_bench import InputError
-from ser_bench.evaluation.predictions import Predictions
+from ser_bench.core.predictions import Predictions
 from ser_bench.results.prediction_file import predictions_text, read_predictions
 
 

@@ -7,9 +7,9 @@ import pytest
 
 import ser_bench
 from helpers import ROOT, deep, feature_recipe, planted
+from ser_bench.core.registry import REGISTRY
 from ser_bench.evaluation.summary import summarize
 from ser_bench.recipe.load import load
-from ser_bench.recipe.registry import REGISTRY
 from ser_bench.results.prediction_file import checksum
 from ser_bench.results.stored import Run
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from ser_bench import limits
-from ser_bench.arrays import Array
 from ser_bench.audio.bad_clip import DAMAGED, UNREADABLE, BadClipError
 from ser_bench.audio.formats.region import Region
+from ser_bench.core.arrays import Array
 
 # The demuxer is named and the file is already open, so FFmpeg needs no protocol. Without any, it cannot follow
 # a reference in the file to another file or to a URL.

@@ -14,11 +14,11 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 import soundfile
 
-from ser_bench.arrays import Array
 from ser_bench.audio.bad_clip import CHANGING, DAMAGED, TRUNCATED, UNREADABLE, BadClipError
 from ser_bench.audio.formats.quiet import c_stderr_muted
 from ser_bench.audio.formats.region import Region, read_at
 from ser_bench.audio.formats.tags import TAG_MARKS, after_leading_tags
+from ser_bench.core.arrays import Array
 
 # ISO/IEC 11172-3 and 13818-3. Kilobits a second, by whether the version is MPEG-1, and by layer.
 _BITRATES = {

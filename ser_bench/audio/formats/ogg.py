@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple
 
-from ser_bench.arrays import Array
 from ser_bench.audio.bad_clip import DAMAGED, TRUNCATED, BadClipError
 from ser_bench.audio.formats.ffmpeg import FFmpegStream
 from ser_bench.audio.formats.region import Region, find, read_at
 from ser_bench.audio.formats.sndfile import open_sndfile
 from ser_bench.audio.recording import BLOCK_SECONDS, Recording, Spooled, Stream
+from ser_bench.core.arrays import Array
 
 _PAGE_MARK = b"OggS\0"
 _HEADER_BYTES = 27

@@ -7,9 +7,9 @@ from contextlib import ExitStack, contextmanager
 import numpy as np
 import soundfile
 
-from ser_bench.arrays import Array
 from ser_bench.audio.bad_clip import DAMAGED, TRUNCATED, UNREADABLE, BadClipError
 from ser_bench.audio.formats.region import Region
+from ser_bench.core.arrays import Array
 
 _SKIPPED_FRAMES = 2**20
 

@@ -1,0 +1,1 @@
+"""One file a command. Each is also a function of `ser_bench`."""

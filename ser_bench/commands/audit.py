@@ -1,0 +1,66 @@
+"""`serbench audit`: how much of a score is the protocol."""
+
+from dataclasses import replace
+from typing import Any, Unpack
+
+from ser_bench.core.recipe import Plan, Recipe
+from ser_bench.core.sections import Evaluation
+from ser_bench.core.spec import Spec
+from ser_bench.corpora.corpus import usable_corpus
+from ser_bench.errors import InputError
+from ser_bench.evaluation.measure import design, measured
+from ser_bench.options import Keywords, Options
+from ser_bench.recipe.load import Overrides, Source, load
+from ser_bench.results.folder import check_writable, write_study
+from ser_bench.results.stored import open_run
+
+
+def audit(recipe: Source, set: Overrides = (), **where: Unpack[Keywords]) -> Any:
+    """Run one method under each protocol, with controls. Returns a `Study` with a run for each row."""
+    options, loaded = Options.of(where), load(recipe, set)
+    if loaded.cells:
+        raise InputError("An audit takes one method. Remove `sweep`, or audit a cell's recipe.yaml.")
+    check_writable(options.out / f"{loaded.name}_audit")
+    rows = audit_rows(loaded)
+    if rows["unseen speakers"].evaluation is not loaded.evaluation:
+        corpus = usable_corpus([loaded], options)
+        try:
+            design([rows["unseen speakers"]], corpus)
+        except InputError as error:
+            options.progress.notice(f"The audit has no row for unseen speakers. {error}")
+            del rows["unseen speakers"]
+    distinct = {row.part("evaluation", "selectors", "tune"): row for row in rows.values()}
+    with measured(list(distinct.values()), options) as records:
+        by_key = dict(zip(distinct, records))
+        ordered = [by_key[row.part("evaluation", "selectors", "tune")] for row in rows.values()]
+        return open_run(write_study("audit", loaded, [{"row": name} for name in rows], ordered, options))
+
+
+def audit_rows(recipe: Recipe) -> dict[str, Recipe]:
+    own, paper = recipe.evaluation, recipe.paper
+    claimed = paper.protocol is not None or paper.accuracy is not None or paper.uar is not None
+    published = load(recipe, {f"evaluation.{key}": value for key, value in (paper.protocol or {}).items()}).evaluation
+    common: dict[str, Any] = {"seed": own.seed, "task": own.task, "inner_folds": own.inner_folds}
+    inside = replace(published, fit_on="train")
+    if not claimed and own.split == "speaker":
+        inside = Evaluation(split="stratified", **common)
+    unseen = own if (own.split, own.fit_on) == ("speaker", "train") else Evaluation(**common)
+    evaluations = {"as published": published} if claimed else {}
+    evaluations |= {"fitted inside the folds": inside}
+    if vars(own) not in (vars(published) if claimed else None, vars(inside), vars(unseen)):
+        evaluations["as in the recipe"] = own
+    evaluations |= {"unseen speakers": unseen, "shuffled labels": replace(inside, shuffle_labels=True)}
+    if published.fit_on == "all":
+        evaluations["shuffled labels, as published"] = replace(published, shuffle_labels=True)
+    rows = {name: replace(recipe, evaluation=evaluation) for name, evaluation in evaluations.items()}
+    plain = Plan((Spec("selector", "standardize"),), recipe.plan.classifier)
+    baseline = replace(recipe, evaluation=inside, plan=plain, candidates=(), tune=None)
+    if tuned := _classifier_grids(recipe.tune):
+        baseline = load(baseline, {"tune": tuned})
+    return rows | {"no selection": baseline}
+
+
+def _classifier_grids(tune: Any) -> list[dict[str, Any]]:
+    grids = [tune] if isinstance(tune, dict) else tune or []
+    kept = ({path: values for path, values in grid.items() if path.lower().startswith("classifier")} for grid in grids)
+    return [grid for grid in kept if grid]

@@ -1,0 +1,103 @@
+"""`serbench check`: the recipe and the corpus, without running."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from typing import Any, Unpack
+
+import numpy as np
+
+from ser_bench.core.recipe import Recipe
+from ser_bench.corpora.corpus import Corpus, skipping, survey, usable_corpus
+from ser_bench.corpora.labels import refuse_doubtful_labels
+from ser_bench.corpora.threats import twin_groups
+from ser_bench.errors import InputError
+from ser_bench.evaluation.measure import design, grouped, notices_on_folds
+from ser_bench.evaluation.scales import unscaled_features
+from ser_bench.extractors.features import features_of
+from ser_bench.options import Keywords, Options, Progress
+from ser_bench.recipe.load import Overrides, Source, load
+
+
+class _Notices(Progress):
+    """Passes progress on, and keeps the notices for the description."""
+
+    def __init__(self, shown: Progress) -> None:
+        self.shown = shown
+        self.said: dict[str, None] = {}
+
+    def update(self, stage: str, done: int, total: int) -> None:
+        self.shown.update(stage, done, total)
+
+    def notice(self, text: str) -> None:
+        self.said[text] = None
+
+
+def check(recipe: Source, set: Overrides = (), **where: Unpack[Keywords]) -> dict[str, Any]:
+    """Describe a recipe's corpus, or that of a sweep's first cell. `errors` lists what would stop a run."""
+    options, loaded = Options.of(where), load(recipe, set)
+    notices = _Notices(options.progress)
+    options = replace(options, progress=notices)
+    first, *others = grouped([cell for _, cell in loaded.cells] or [loaded], "dataset", "labels")
+    corpus, errors = survey(first, options), []
+    try:
+        usable = corpus.without_bad(skipping(first[0]))
+    except InputError as error:
+        errors.append(str(error).splitlines()[0])  # the bad clips are listed apart
+    else:
+        try:
+            read = _try_design(first, usable, options)
+            corpus = read if len(read.clips) == len(corpus.clips) else corpus
+            for cells in others:
+                _try_design(cells, usable_corpus(cells, options), options)
+        except InputError as error:
+            errors.append(str(error))
+    return {
+        "name": loaded.name,
+        "synthetic": any(dataset.traits.synthetic for dataset in first[0].datasets),
+        **_description(corpus),
+        "notices": list(notices.said),
+        "errors": errors,
+    }
+
+
+def _try_design(cells: list[Recipe], corpus: Corpus, options: Options) -> Corpus:
+    """Make the folds as a run would. Ready-made features are read too, as they show which clips are copies."""
+    notices = corpus.threats()
+    for cell in {cell.evaluation.task: cell for cell in cells}.values():
+        refuse_doubtful_labels(corpus.clips, cell)
+    if all(spec.traits.ready_made for spec in cells[0].extractors):
+        features = features_of(cells[0], corpus, options)
+        corpus = features.corpus
+        notices += unscaled_features(grouped(cells, "extractor")[0], features.matrix, features.names)
+    for same_folds in grouped(cells, "evaluation"):
+        _, _, folds = design(same_folds, corpus)
+        notices += notices_on_folds(same_folds[0], folds, corpus, cells)
+    for text in notices:
+        options.progress.notice(text)
+    return corpus
+
+
+def _description(corpus: Corpus) -> dict[str, Any]:
+    good = corpus.only([sound.problem is None for sound in corpus.sounds])
+    clips, sounds = good.clips, good.sounds
+    speakers: dict[str, Counter[str]] = defaultdict(Counter)
+    for clip in clips:
+        speakers[clip.speaker][clip.label] += 1
+    labels = Counter(clip.label for clip in clips)
+    seconds = [sound.seconds for sound in sounds if sound.rate]
+    spread = dict(zip(("shortest", "median", "longest"), np.quantile(seconds, [0, 0.5, 1]).tolist())) if seconds else {}
+    return {
+        "n_clips": len(clips),
+        "n_speakers": len(speakers.keys() - {""}),
+        "labels": {label: labels[label] for label in sorted(labels, key=str.casefold)},
+        "speakers": {speaker: dict(counts) for speaker, counts in sorted(speakers.items()) if speaker},
+        "seconds": spread | {"total": sum(seconds)},
+        "rates": dict(sorted(Counter(sound.rate for sound in sounds if sound.rate).items())),
+        "bad": {clip.file: sound.problem for clip, sound in zip(corpus.clips, corpus.sounds) if sound.problem},
+        "unlabelled": list(corpus.unlabelled),
+        "silent": [clip.file for clip, sound in zip(clips, sounds) if sound.silent],
+        "duplicates": [
+            {"files": [clip.file for clip in group], "labels": sorted({clip.label for clip in group})}
+            for group in twin_groups(clips, good.twins)
+        ],
+    }

@@ -1,0 +1,83 @@
+"""`serbench train`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from ser_bench.audio.speech import reasons_against_speech
+from ser_bench.core.recipe import Recipe
+from ser_bench.core.samples import Rows
+from ser_bench.corpora.clips import Clip
+from ser_bench.corpora.corpus import usable_corpus
+from ser_bench.corpora.labels import classes_of
+from ser_bench.errors import InputError
+from ser_bench.evaluation.loop import Problem, fit_on_all
+from ser_bench.evaluation.measure import require_speakers
+from ser_bench.extractors.features import features_of
+from ser_bench.models.model_file import Model, write_model
+from ser_bench.models.places import Places
+from ser_bench.options import Keywords, Options
+from ser_bench.recipe.load import Overrides, Source, load
+from ser_bench.results.overwrite import refuse_to_replace_input
+from ser_bench.runtime.files import refuse_to_replace
+
+_CLIPS_TO_LISTEN_TO = 100
+
+
+def train(
+    recipe: Source,
+    output: str | Path | None = None,
+    set: Overrides = (),
+    force: bool = False,
+    **where: Unpack[Keywords],
+) -> Path:
+    """Fit a recipe on all of its clips, and store the path from audio to label as a model file."""
+    options = Options.of(where)
+    loaded = _for_training(load(recipe, set), options)
+    path = Path(output or options.out / f"{loaded.name}.serbench")
+    refuse_to_replace(path, force)
+    corpus = usable_corpus([loaded], options)
+    refuse_to_replace_input(path, recipe, set, loaded, corpus.clips)
+    require_speakers([loaded], corpus.clips)
+
+    features = features_of(loaded, corpus, options)
+    corpus, evaluation = features.corpus, loaded.evaluation
+    classes = classes_of(corpus.clips)
+    rows = Rows.of(corpus.clips, corpus.twins, classes, len(loaded.augment), evaluation)
+    problem = Problem(features.matrix, rows, evaluation.inner_folds, options.jobs, progress=options.progress)
+    options.progress.update("Fitting", 0, 1)
+    plan, steps, classifier = fit_on_all(problem, evaluation.seed, loaded.plans)
+    options.progress.update("Fitting", 1, 1)
+
+    extractors = tuple(spec for spec in loaded.extractors if not spec.traits.ready_made)
+    model = Model(
+        audio=replace(loaded.audio, rate=features.rate),
+        extractors=extractors,
+        names=features.names,
+        selectors=steps,
+        classifier=classifier,
+        classes=classes,
+        speech_only=bool(extractors) and _are_speech(corpus.clips, options),
+        recipe=replace(loaded, plan=plan, tune=None).plain(),
+    )
+    write_model(model, plan.walk(), Places(path, options.cache))
+    return path
+
+
+def _for_training(recipe: Recipe, options: Options) -> Recipe:
+    """The recipe without the controls that belong to an evaluation and would spoil a model."""
+    if recipe.cells:
+        raise InputError("A model is one method. Remove `sweep`, use `tune`, or train a cell's recipe.yaml.")
+    if len(recipe.extractors) > 1 and any(spec.traits.ready_made for spec in recipe.extractors):
+        raise InputError("A model takes audio or one feature table. Join the features first, with `serbench extract`.")
+    if recipe.evaluation.shuffle_labels:
+        options.progress.notice("shuffle_labels is a control for `run`. The model is trained on the true labels.")
+    return replace(recipe, evaluation=replace(recipe.evaluation, fit_on="train", shuffle_labels=False))
+
+
+def _are_speech(clips: Sequence[Clip], options: Options) -> bool:
+    """Whether the clips are speech. A model of held vowels or of other sounds must not turn its own kind away."""
+    sample = clips[:: -(-len(clips) // _CLIPS_TO_LISTEN_TO)]
+    others = sum(reason is not None for reason in reasons_against_speech(sample, options))
+    return others <= 0.1 * len(sample)

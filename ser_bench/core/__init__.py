@@ -1,0 +1,1 @@
+"""The four core types, components and their registry. Nothing here knows of YAML, results or the terminal."""

@@ -1,0 +1,128 @@
+"""What extractors gave for each row, read only when and as far as it is needed."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ser_bench.core.arrays import Array
+
+_BATCH_VALUES = 2**23
+_BATCH_ROWS = 1024, 16_384  # products of fewer rows run below the processor's speed
+
+
+class Block(Protocol):
+    """Some rows of float32, which may lie in a file."""
+
+    def open(self) -> Array: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """A block in memory."""
+
+    values: Array
+
+    def open(self) -> Array:
+        return self.values
+
+
+@dataclass(frozen=True)
+class Columns:
+    """One extractor's features: for each row, the block that has it and its place there."""
+
+    names: list[str]
+    blocks: Sequence[Block]
+    block_of: Array
+    place_in_block: Array
+
+    def take(self, rows: Array) -> "Columns":
+        return replace(self, block_of=self.block_of[rows], place_in_block=self.place_in_block[rows])
+
+    def read_into(self, target: Array, rows: Array) -> None:
+        """A block is open only while it is read, so that a pass over all of them holds one at a time."""
+        block_of = self.block_of[rows]
+        order = np.argsort(block_of, kind="stable")
+        blocks, starts = np.unique(block_of[order], return_index=True)
+        for block, wanted in zip(blocks, np.split(order, starts[1:])):
+            values = self.blocks[block].open()
+            for piece in in_batches(wanted, len(self.names)):
+                target[piece] = values[self.place_in_block[rows[piece]]]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """A vector of float32 for each row. It is cheap to pass on: workers map the same blocks."""
+
+    columns: tuple[Columns, ...]
+    identity: str  # changes with any value
+
+    @classmethod
+    def of(cls, matrix: Array, names: list[str]) -> "Inputs":
+        matrix = np.ascontiguousarray(matrix, dtype=np.float32)
+        columns = Columns(names, [Matrix(matrix)], np.zeros(len(matrix), dtype=int), np.arange(len(matrix)))
+        return cls((columns,), _digest(matrix.data, str(matrix.shape).encode()))
+
+    @classmethod
+    def side_by_side(cls, parts: Sequence["Inputs"]) -> "Inputs":
+        columns = tuple(own for part in parts for own in part.columns)
+        return cls(columns, _digest(*(part.identity.encode() for part in parts)))
+
+    def __len__(self) -> int:
+        return len(self.columns[0].block_of)
+
+    @property
+    def width(self) -> int:
+        return sum(len(own.names) for own in self.columns)
+
+    @property
+    def nbytes(self) -> int:
+        return 4 * len(self) * self.width
+
+    @property
+    def names(self) -> list[str]:
+        """A name that an earlier extractor also has gets its own extractor's number."""
+        names: list[str] = []
+        for number, own in enumerate(self.columns, 1):
+            taken = set(names)
+            names += [f"{name}_{number}" if name in taken else name for name in own.names]
+        return names
+
+    def take(self, rows: Array) -> "Inputs":
+        return Inputs(tuple(own.take(rows) for own in self.columns), _digest(self.identity.encode(), rows.tobytes()))
+
+    def read(self, rows: Array | None = None, dtype: DTypeLike = np.float32) -> Array:
+        """A new matrix of these rows, or of all."""
+        rows = np.arange(len(self)) if rows is None else rows
+        matrix = np.empty((len(rows), self.width), dtype)
+        start = 0
+        for own in self.columns:
+            own.read_into(matrix[:, start : start + len(own.names)], rows)
+            start += len(own.names)
+        return matrix
+
+    def batches(self, rows: Array | None = None, dtype: DTypeLike = np.float32) -> Iterator[Array]:
+        rows = np.arange(len(self)) if rows is None else rows
+        for batch in in_batches(rows, self.width):
+            yield self.read(batch, dtype)
+
+    def in_memory(self) -> "Inputs":
+        """The same values, no longer tied to any file."""
+        places = np.arange(len(self))
+        return Inputs((Columns(self.names, [Matrix(self.read())], np.zeros_like(places), places),), self.identity)
+
+
+def in_batches(rows: Array, width: int) -> list[Array]:
+    """`rows` in pieces that take some tens of megabytes at this many features."""
+    size = int(np.clip(_BATCH_VALUES // max(width, 1), *_BATCH_ROWS))
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+
+def _digest(*parts: bytes | memoryview) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part)
+    return digest.hexdigest()[:32]

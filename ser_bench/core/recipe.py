@@ -1,0 +1,71 @@
+"""A validated recipe."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ser_bench.core.sections import Audio, Evaluation, Labels, Paper, active
+from ser_bench.core.spec import Spec
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What is fitted in a fold."""
+
+    selectors: tuple[Spec, ...]
+    classifier: Spec
+    choice: dict[str, Any] = field(default_factory=dict)  # the tuned values that made it
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return tuple(spec.key for spec in (*self.selectors, self.classifier))
+
+    def walk(self) -> list[Spec]:
+        return [inner for spec in (*self.selectors, self.classifier) for inner in spec.walk()]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    folder: Path  # where its paths start, and its own modules lie
+    datasets: tuple[Spec, ...]
+    labels: Labels
+    audio: Audio
+    augment: tuple[tuple[Spec, ...], ...]  # one chain a copy
+    extractors: tuple[Spec, ...]
+    plan: Plan
+    evaluation: Evaluation
+    paper: Paper
+    tune: Any = None  # as written
+    candidates: tuple[Plan, ...] = ()  # what `tune` chooses from
+    sweep: Any = None  # as written
+    cells: tuple[tuple[dict[str, Any], "Recipe"], ...] = ()  # each cell's values and recipe
+
+    @property
+    def plans(self) -> tuple[Plan, ...]:
+        return self.candidates or (self.plan,)
+
+    def plain(self) -> dict[str, Any]:
+        """The recipe with every default filled in."""
+
+        def one_or_list(specs: tuple[Spec, ...]) -> Any:
+            return specs[0].plain() if len(specs) == 1 else [spec.plain() for spec in specs]
+
+        return {
+            "name": self.name,
+            "dataset": one_or_list(self.datasets),
+            "labels": active(self.labels),
+            "audio": active(self.audio),
+            "augment": [one_or_list(chain) for chain in self.augment],
+            "extractor": one_or_list(self.extractors),
+            "selectors": [spec.plain() for spec in self.plan.selectors],
+            "classifier": self.plan.classifier.plain(),
+            "evaluation": active(self.evaluation),
+            "paper": active(self.paper),
+        } | {key: value for key, value in (("tune", self.tune), ("sweep", self.sweep)) if value}
+
+    def part(self, *keys: str) -> str:
+        """Some top-level keys as text, equal for recipes that agree on them."""
+        plain = self.plain()
+        return json.dumps([plain.get(key) for key in keys], sort_keys=True)

@@ -1,0 +1,63 @@
+"""What could make a score mislead, in the words that `check` and `run` both use."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from ser_bench.audio.scan import Sound
+from ser_bench.core.arrays import Array
+from ser_bench.core.recipe import Recipe
+from ser_bench.corpora.clips import Clip
+from ser_bench.errors import some
+
+
+def threats(clips: Sequence[Clip], sounds: Sequence[Sound], twins: Array) -> list[str]:
+    found = []
+    groups = twin_groups(clips, twins)
+    if conflicts := [group for group in groups if len({clip.label for clip in group}) > 1]:
+        examples = (" = ".join(f"{clip.file} ({clip.label})" for clip in group[:3]) for group in conflicts)
+        found.append(f"Identical clips have different labels, in {len(conflicts):,} groups: {some(examples, 3)}.")
+    if copies := [group for group in groups if len({clip.label for clip in group}) == 1]:
+        examples = (f"{group[1].file} of {group[0].file}" for group in copies)
+        count = sum(len(group) - 1 for group in copies)
+        found.append(
+            f"Copies of other clips ({count:,}) are never trained on while those are tested: {some(examples, 2)}."
+        )
+    if silent := [clip.file for clip, sound in zip(clips, sounds) if sound.silent]:
+        found.append(f"Silent clips ({len(silent):,}) take part like any other: {some(silent, 3)}.")
+    return found + _labels_follow_speakers(clips)
+
+
+def twin_groups(clips: Sequence[Clip], twins: Array) -> list[list[Clip]]:
+    groups: dict[int, list[Clip]] = defaultdict(list)
+    for clip, twin in zip(clips, twins.tolist()):
+        groups[twin].append(clip)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def unused_partition(clips: Sequence[Clip], recipes: Sequence[Recipe]) -> list[str]:
+    parts = sorted({clip.fold for clip in clips} - {""})
+    if len(parts) < 2 or any(recipe.evaluation.split == "column" for recipe in recipes):
+        return []
+    return [
+        f"The data has a split of its own ({some(parts)}), which this recipe does not use: all its parts are "
+        "trained on. To use it, set evaluation.split: column."
+    ]
+
+
+def _labels_follow_speakers(clips: Sequence[Clip]) -> list[str]:
+    """How well a clip's label follows from the same speaker's other clips."""
+    speakers: dict[str, Counter[str]] = defaultdict(Counter)
+    for clip in clips:
+        speakers[clip.speaker][clip.label] += 1
+    majority = max(Counter(clip.label for clip in clips).values()) / len(clips)
+    guessed = 0
+    for counts in speakers.values():
+        top, second, *_ = [*sorted(counts.values(), reverse=True), 0]
+        guessed += top if top - 1 > second else 0
+    share = guessed / len(clips)
+    if len(speakers) < 2 or share < majority + 0.1:
+        return []
+    return [
+        f"The speaker alone predicts {share:.0%} of the labels; the commonest label covers {majority:.0%}. "
+        "A split with speakers on both sides will reward recognising the voice."
+    ]

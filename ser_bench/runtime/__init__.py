@@ -1,0 +1,1 @@
+"""Parallel work, memory, compiled kernels and safe writes."""

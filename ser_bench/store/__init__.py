@@ -1,0 +1,1 @@
+"""The cache: features, what each recording holds, and checkpoints."""
