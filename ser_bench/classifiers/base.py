@@ -1,7 +1,7 @@
 """What classifiers share: input checks, and labels counted from 0."""
 
 from contextlib import AbstractContextManager
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from sklearn import config_context
@@ -19,6 +19,13 @@ def unchecked() -> AbstractContextManager[None]:
 
 class Classifier(ClassifierMixin, BaseEstimator):
     """Subclasses write `_fit`, which gets checked float64 rows and labels counted from 0."""
+
+    # The fitted attributes that a model file keeps. A subclass names those that it adds to its bases'.
+    stored: ClassVar[tuple[str, ...]] = ("n_features_in_", "classes_")
+
+    def memory(self, rows: int, features: int) -> int:
+        """The bytes that fitting and predicting need, besides the input."""
+        return 0
 
     def fit(self, X: Any, y: Any) -> Self:
         X, codes = self._checked(X, y)

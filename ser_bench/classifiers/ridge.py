@@ -18,6 +18,12 @@ class Ridge(Weighted, Classifier):
 
     alpha: float = setting(1.0, "The penalty.", gt=0)
 
+    stored = ("coef_", "intercept_")
+
+    def memory(self, rows: int, features: int) -> int:
+        # The smaller Gram matrix, its penalised copy, and the factor of that.
+        return 3 * 8 * min(rows, features) ** 2
+
     def fit(self, X: Any, y: Any, memo: dict[Any, Any] | None = None) -> Self:
         """`memo` is shared by fits on the same rows and labels."""
         X, codes = self._checked(X, y)

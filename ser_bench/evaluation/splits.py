@@ -12,7 +12,7 @@ from ser_bench.corpora.clips import Clip
 from ser_bench.corpora.partitions import Role
 from ser_bench.errors import InputError, some
 from ser_bench.evaluation import given_folds, random_folds
-from ser_bench.selectors.inner import deal
+from ser_bench.selectors.inner import assign_folds
 
 
 def outer_folds(clips: Sequence[Clip], rows: Rows, classes: list[str], evaluation: Evaluation) -> list[Fold]:
@@ -38,7 +38,7 @@ def inner_folds(rows: Rows, fold: Fold, count: int) -> list[Fold]:
     """The folds that tuning sees: the validation part if there is one, else a split of the training rows."""
     if len(fold.validation):
         return [Fold("1", fold.seed, fold.train, fold.validation[:0], fold.validation)]
-    dealt = deal(rows.y[fold.train], rows.groups(fold.train), count, fold.seed)
+    dealt = assign_folds(rows.y[fold.train], rows.groups(fold.train), count, fold.seed)
     folds = [rows.fold(str(k), fold.seed, fold.train, _testing(dealt == k)) for k in np.unique(dealt)]
     return [inner for inner in folds if len(inner.test)]
 

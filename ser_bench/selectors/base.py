@@ -15,6 +15,12 @@ class Step(TransformerMixin, BaseEstimator):
     """Subclasses write `_fit` and `_transform`, which get checked float64 rows and labels counted from 0."""
 
     supervised: ClassVar[bool] = False
+    # The fitted attributes that a model file keeps. A subclass names those that it adds to its bases'.
+    stored: ClassVar[tuple[str, ...]] = ("n_features_in_",)
+
+    def memory(self, rows: int, features: int) -> int:
+        """The bytes that fitting and transforming need, besides the input and the output."""
+        return 0
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self._fit(*self._checked(X, y))
@@ -46,6 +52,8 @@ class Filter(Step, SelectorMixin):
 
     support_: Array
 
+    stored: ClassVar[tuple[str, ...]] = ("support_",)
+
     def _get_support_mask(self) -> Array:
         check_is_fitted(self)
         return self.support_
@@ -59,6 +67,8 @@ class Projection(ClassNamePrefixFeaturesOutMixin, Step):
 
     mean_: Array
     components_: Array
+
+    stored: ClassVar[tuple[str, ...]] = ("mean_", "components_")
 
     @property
     def _n_features_out(self) -> int:

@@ -6,7 +6,7 @@ from ser_bench.core.arrays import Array
 from ser_bench.errors import InputError
 
 
-def deal(y: Array, groups: Array | None, folds: int, seed: int) -> Array:
+def assign_folds(y: Array, groups: Array | None, folds: int, seed: int) -> Array:
     """A fold for each row, with each group in one fold. Groups of a single label are stratified by it."""
     _, first, member = np.unique(
         np.arange(len(y)) if groups is None else groups, return_index=True, return_inverse=True
@@ -21,4 +21,4 @@ def deal(y: Array, groups: Array | None, folds: int, seed: int) -> Array:
 
 def validation_rows(y: Array, groups: Array | None, share: float, seed: int) -> Array:
     """A mask of about `share` of the rows."""
-    return deal(y, groups, round(1 / share), seed) == 0
+    return assign_folds(y, groups, round(1 / share), seed) == 0

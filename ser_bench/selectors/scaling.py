@@ -16,6 +16,7 @@ class _Scaler(OneToOneFeatureMixin, Step):
     scale_: Array
 
     traits = Traits(rescales=True)
+    stored = ("offset_", "scale_")
 
     def _transform(self, X: Array) -> Array:
         shifted, divisor = np.empty_like(X), np.where(self.scale_ > 0, self.scale_, 1)

@@ -22,6 +22,12 @@ class Union(Step):
     branches: Sequence[Sequence[Any]] = ()
 
     traits = Traits(has_branches=True)
+    stored = ("branches_",)
+
+    def memory(self, rows: int, features: int) -> int:
+        # The steps run one after another, and none is taken to get more features than the union does.
+        steps = [step for branch in self.branches for step in branch if isinstance(step, Step)]
+        return max((step.memory(rows, features) for step in steps), default=0)
 
     def fit(self, X: Any, y: Any = None, groups: Array | None = None, speakers: Array | None = None) -> Self:
         self.fit_transform(X, y, groups, speakers)

@@ -6,7 +6,7 @@ from sklearn.neural_network import MLPClassifier
 
 from helpers import planted
 from ser_bench.selectors import TTestFitness, pair_lda, pair_network
-from ser_bench.selectors.inner import deal
+from ser_bench.selectors.inner import assign_folds
 
 
 def test_qopv_counts_scipys_t_tests():
@@ -60,5 +60,5 @@ def test_inner_splits_keep_groups_together(seed):
     random = np.random.default_rng(seed)
     groups = random.integers(12, size=90)
     for y in (groups % 3, random.integers(3, size=90)):
-        folds = deal(y, groups, 4, seed)
+        folds = assign_folds(y, groups, 4, seed)
         assert len(set(zip(groups, folds))) == len(set(groups)) and set(folds) == {0, 1, 2, 3}
