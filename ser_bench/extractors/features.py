@@ -8,6 +8,7 @@ import numpy as np
 
 from ser_bench.audio.scan import Sound
 from ser_bench.core.arrays import Array
+from ser_bench.core.inputs import Inputs
 from ser_bench.core.recipe import Recipe
 from ser_bench.core.sections import Audio
 from ser_bench.core.spec import Spec
@@ -23,14 +24,17 @@ from ser_bench.options import Options
 @dataclass(frozen=True)
 class Features:
     corpus: Corpus
-    values: Array  # by copy, clip and feature
-    names: list[str]
+    inputs: Inputs  # a row for each clip, then for each clip of copy 1, and so on
     rate: int | None
     weights: dict[str, str]
 
     @property
+    def names(self) -> list[str]:
+        return self.inputs.names
+
+    @property
     def matrix(self) -> Array:
-        return self.values.reshape(-1, len(self.names))
+        return self.inputs.read()
 
 
 def features_of(recipe: Recipe, corpus: Corpus, options: Options) -> Features:
@@ -89,7 +93,7 @@ def extract_all(
     corpus, values = corpus.without_bad(skip), values if all(good) else values[:, good]
     if not rates[0]:
         corpus = replace(corpus, sounds=[_stand_in(clip, row) for clip, row in zip(corpus.clips, values[0])])
-    return Features(corpus, values, names, audio.rate, weights)
+    return Features(corpus, Inputs.of(values.reshape(-1, len(names)), names), audio.rate, weights)
 
 
 def _stand_in(clip: Clip, row: Array) -> Sound:
