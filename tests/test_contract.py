@@ -1,5 +1,6 @@
 """What holds for every registered component."""
 
+import json
 import pickle
 
 import numpy as np
@@ -12,6 +13,7 @@ from helpers import deep, planted
 from ser_bench import InputError
 from ser_bench.core.registry import REGISTRY, resolve
 from ser_bench.core.traits import traits_of
+from ser_bench.models.estimator_files import from_files, stored_attributes, to_files
 from ser_bench.recipe.components import spec
 from ser_bench.recipe.nodes import from_python
 from ser_bench.settings import settings_of
@@ -70,6 +72,21 @@ def test_estimators_are_repeatable_and_finite(kind, name, tmp_path):
     for setting in settings_of(resolve(kind, name)):
         with pytest.raises(ValueError, match=setting):
             build(kind, name, tmp_path).set_params(**{setting: [[[]]]}).fit(X, y)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize(("kind", "name"), each("selector", "classifier"))
+def test_the_declared_attributes_are_all_that_is_stored_and_suffice(kind, name, classes, tmp_path):
+    X, y = planted(60, 8, classes)
+    quick = {"epochs": 1} if name == "cnn1d" else {}
+    fitted = build(kind, name, tmp_path, **quick).fit(X, y)
+    files = to_files([fitted])
+    (entry,) = json.loads(files["estimators.json"])
+    assert entry["state"].keys() == {*settings_of(type(fitted)), *stored_attributes(type(fitted))}
+    (restored,) = from_files(files)
+    methods = [m for m in ("transform", "predict", "predict_proba", "decision_function") if hasattr(fitted, m)]
+    for method in methods:
+        assert np.array_equal(getattr(restored, method)(X + 0.1), getattr(fitted, method)(X + 0.1))
 
 
 @pytest.mark.filterwarnings("ignore")

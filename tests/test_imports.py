@@ -1,4 +1,4 @@
-"""Commands load only the libraries that they use, and what was put off still works."""
+"""Commands load only the libraries that they use, and leave those as they are."""
 
 import subprocess
 import sys
@@ -7,7 +7,7 @@ import pytest
 
 from helpers import SMALL
 
-HEAVY = "{'pandas', 'scipy.stats', 'skops', 'numba', 'opensmile'}"
+HEAVY = "{'torch', 'skops', 'numba', 'opensmile'}"
 
 
 def python(code):
@@ -26,17 +26,16 @@ def test_a_small_job_loads_no_heavy_library(here, small_clips, call):
     assert python(f"{code}; print(sorted({HEAVY} & sys.modules.keys()))") == "[]"
 
 
-def test_scikit_learn_works_as_usual_afterwards():
-    code = """
-import numpy as np
-from sklearn import covariance, model_selection, preprocessing, svm
+def test_reading_results_loads_no_scikit_learn(small_run):
+    code = f"import sys, ser_bench; ser_bench.open_run({str(small_run.folder)!r}).metrics"
+    assert python(f"{code}; print('sklearn' in sys.modules)") == "False"
 
-X, y = np.random.default_rng(0).gamma(2, size=(60, 3)), np.arange(60) % 2
-search = model_selection.GridSearchCV(svm.SVC(), {"C": [0.1, 1, 10]}).fit(X, y)
-frame = preprocessing.QuantileTransformer(n_quantiles=9, output_distribution="normal").set_output(transform="pandas")
-print(search.cv_results_["rank_test_score"], frame.fit_transform(X).head())
-print(covariance.MinCovDet(random_state=0).fit(X).location_)
-import scipy.stats, pandas
-print(scipy.stats.rankdata.__name__, scipy.stats.__file__, pandas.__file__)
+
+def test_scikit_learn_gets_the_real_scipy():
+    code = """
+import ser_bench.selectors, ser_bench.classifiers
+import scipy.stats, sklearn.metrics, sklearn.model_selection, sys
+modules = [module for name, module in sys.modules.items() if name.startswith("sklearn.")]
+print({vars(module)["rankdata"] is scipy.stats.rankdata for module in modules if "rankdata" in vars(module)})
 """
-    assert python("import ser_bench.selectors" + code) == python(code)
+    assert python(code) == "{True}"

@@ -3,9 +3,6 @@
 from typing import Any
 
 from ser_bench.core.registry import exported
-from ser_bench.imports import import_scikit_learn
-
-import_scikit_learn()
 
 
 def __getattr__(name: str) -> Any:

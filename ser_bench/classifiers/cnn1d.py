@@ -2,15 +2,16 @@
 
 from typing import Any, Literal, Self
 
-import numpy as np
 from scipy.special import softmax
 
 from ser_bench.classifiers.base import Probabilistic, Weighted
 from ser_bench.core.arrays import Array
 from ser_bench.core.traits import Traits
+from ser_bench.core.validation import coded_validation
 from ser_bench.settings import component, setting
 
 _SHARDS = 2
+_BYTES_A_VALUE = 4_000  # what each value of a batch grows to in the layers and their gradients, as measured
 
 
 @component
@@ -25,15 +26,29 @@ class Cnn1d(Weighted, Probabilistic):
     n_jobs: int = 1
 
     traits = Traits(requires=("torch",), needs_scaling=True)
+    stored = ("weights_",)
+
+    def memory(self, rows: int, features: int) -> int:
+        inputs = 4 * rows * features
+        activations = _BYTES_A_VALUE * min(self.batch_size, rows) * features
+        return inputs + activations
 
     def fit(self, X: Any, y: Any, validation: tuple[Array, Array] | None = None, progress: Any = None) -> Self:
         from ser_bench.networks import cnn, training
 
         X, codes = self._checked(X, y)
-        validation = validation and (validation[0], np.searchsorted(self.classes_, validation[1]))
-        pace = self.epochs, self.batch_size, self.learning_rate
-        schedule = training.Schedule(*pace, self.random_state, self.device, _SHARDS, min(self.n_jobs, _SHARDS))
-        shapes, costs = cnn.shapes(X.shape[1], len(self.classes_)), self._class_weights(codes)
+        validation = coded_validation(validation, self.classes_)
+        schedule = training.Schedule(
+            epochs=self.epochs,
+            batch_size=self.batch_size,
+            learning_rate=self.learning_rate,
+            seed=self.random_state,
+            device=self.device,
+            shards=_SHARDS,
+            threads=min(self.n_jobs, _SHARDS),
+        )
+        shapes = cnn.shapes(X.shape[1], len(self.classes_))
+        costs = self._class_weights(codes)
         self.weights_, self.history_ = training.train(
             cnn.forward, shapes, X, codes, schedule, costs, validation, progress
         )
@@ -42,4 +57,5 @@ class Cnn1d(Weighted, Probabilistic):
     def _probabilities(self, X: Array) -> Array:
         from ser_bench.networks import cnn, training
 
-        return softmax(training.infer(cnn.forward, self.weights_, X, self.device), axis=1)
+        logits = training.infer(cnn.forward, self.weights_, X, self.device)
+        return softmax(logits, axis=1)

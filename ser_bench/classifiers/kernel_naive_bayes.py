@@ -14,6 +14,8 @@ class KernelNaiveBayes(Weighted, Probabilistic):
 
     bandwidth: float = setting(1.0, "A factor on Silverman's width, SD x (4 / 3n)^(1/5).", gt=0)
 
+    stored = ("rows_", "widths_", "log_priors_")
+
     def _fit(self, X: Array, y: Array) -> None:
         self.rows_ = [X[y == label] for label in range(len(self.classes_))]
         overall = X.std(axis=0)

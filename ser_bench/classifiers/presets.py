@@ -14,6 +14,8 @@ _ACTIVATIONS: dict[str, Any] = {"relu": lambda values: np.maximum(values, 0), "s
 
 
 class _Trees(Probabilistic):
+    stored = ("model_",)
+
     def _probabilities(self, X: Array) -> Array:
         return self.model_.predict_proba(X)
 
@@ -31,6 +33,7 @@ class Knn(Probabilistic):
     metric: Literal["cosine", "euclidean", "manhattan"] = setting("cosine", "The distance.")
 
     traits = Traits(needs_scaling=True)
+    stored = ("rows_", "labels_")
 
     def _fit(self, X: Array, y: Array) -> None:
         self.rows_, self.labels_ = X, y
@@ -50,6 +53,7 @@ class Logistic(Weighted, Probabilistic):
     max_iter: int = setting(1000, "L-BFGS iterations at most.", ge=1)
 
     traits = Traits(needs_scaling=True)
+    stored = ("coef_", "intercept_")
 
     def _fit(self, X: Array, y: Array) -> None:
         from sklearn.linear_model import LogisticRegression
@@ -75,6 +79,7 @@ class Mlp(Weighted, Probabilistic):
     random_state: int = 0
 
     traits = Traits(shares_gil=True, needs_scaling=True)
+    stored = ("coefs_", "intercepts_")
 
     def _fit(self, X: Array, y: Array) -> None:
         from sklearn.neural_network import MLPClassifier

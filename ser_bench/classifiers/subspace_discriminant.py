@@ -18,6 +18,8 @@ class SubspaceDiscriminant(Weighted, Probabilistic):
     share: float = setting(0.5, "The share of features that each sees.", gt=0, le=1)
     random_state: int = 0
 
+    stored = ("mean_", "coef_", "intercept_")
+
     def _fit(self, X: Array, y: Array) -> None:
         n, d = X.shape
         means = np.stack([X[y == label].mean(axis=0) for label in range(len(self.classes_))])

@@ -32,6 +32,7 @@ class Svm(Weighted, Classifier):
     coef0: float = setting(0.0, "The polynomial's constant.", only_if=_POLY)
 
     traits = Traits(needs_scaling=True)
+    stored = ("gamma_", "support_vectors_", "n_support_", "dual_coef_", "intercept_")
 
     def _fit(self, X: Array, y: Array) -> None:
         """The fitted arrays are laid out as SVC's, with a pair's decision positive for its first class."""

@@ -26,7 +26,8 @@ def training_rows(estimator: Any, X: Any) -> Array:
 
 def labelled_rows(estimator: Any, X: Any, y: Any) -> tuple[Array, Array, Array]:
     """The training rows, the sorted classes, and each row's place among them."""
-    if type(X) is type(y) is np.ndarray and y.dtype.kind in "biuU" and y.shape == X.shape[:1]:
+    are_arrays = type(X) is np.ndarray and type(y) is np.ndarray
+    if are_arrays and y.dtype.kind in "biuU" and y.shape == X.shape[:1]:
         X = training_rows(estimator, X)
     else:
         check_settings(estimator)
@@ -36,6 +37,14 @@ def labelled_rows(estimator: Any, X: Any, y: Any) -> tuple[Array, Array, Array]:
     if len(classes) < 2:
         raise InputError(f"{type(estimator).__name__} needs two classes or more, and got one class.")
     return X, classes, codes
+
+
+def coded_validation(validation: tuple[Array, Array] | None, classes: Array) -> tuple[Array, Array] | None:
+    """Held-out rows, with each label as its place among the sorted training classes."""
+    if validation is None:
+        return None
+    rows, labels = validation
+    return rows, np.searchsorted(classes, labels)
 
 
 def new_rows(estimator: Any, X: Any) -> Array:
@@ -51,6 +60,9 @@ def _is_plain(estimator: Any, X: Any) -> bool:
         return False
     if hasattr(estimator, "feature_names_in_"):
         return False
+    if get_config()["assume_finite"]:
+        return True
     flat = X.ravel("K")
     with np.errstate(all="ignore"):
-        return get_config()["assume_finite"] or bool(np.isfinite(flat @ flat))
+        sum_of_squares = flat @ flat  # finite only if every value is, and it needs no second array
+    return bool(np.isfinite(sum_of_squares))

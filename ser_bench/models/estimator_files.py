@@ -1,6 +1,7 @@
 """Fitted estimators as the files of a model. Nothing is pickled.
 
-serbench's own are settings and arrays. Any other object, such as a scikit-learn forest, goes through skops.
+serbench's own are their settings and the fitted attributes that they declare as `stored`. Any other object, such as
+a scikit-learn forest, goes through skops.
 """
 
 import io
@@ -11,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from ser_bench.core.registry import REGISTRY, require_libraries, resolve
-from ser_bench.imports import import_skops
+from ser_bench.core.traits import traits_of
+from ser_bench.settings import settings_of
 
 _BUILT_IN = {
     f"ser_bench.{place}": (kind, name) for kind in ("selector", "classifier") for name, place in REGISTRY[kind].items()
@@ -26,24 +28,46 @@ _KNOWN_TYPES = {
 }
 
 
+class MissingAttribute(LookupError):
+    """A stored estimator lacks something that it needs to predict."""
+
+
+def stored_attributes(cls: type) -> list[str]:
+    """The fitted attributes that a class and its bases declare."""
+    names = [name for base in reversed(cls.__mro__) for name in vars(base).get("stored", ())]
+    if traits_of(cls).has_branches:
+        names.remove("n_features_in_")  # it is put together from fitted branches, which check their own input
+    return names
+
+
 def to_files(estimators: Sequence[Any]) -> dict[str, bytes]:
-    arrays: dict[int, Any] = {}
-    others: list[Any] = []
+    arrays: dict[str, Any] = {}
+    objects: list[Any] = []
 
     def encode(value: Any) -> Any:
+        """What stands in the JSON for a value that JSON has no form for."""
+        cls: type = type(value)
         if isinstance(value, np.generic):
             return value.item()
-        if type(value) is np.ndarray and not value.dtype.hasobject:
-            return {"$array": arrays.setdefault(id(value), (f"arr_{len(arrays)}", value))[0]}
-        if place := _BUILT_IN.get(f"{type(value).__module__}.{type(value).__name__}"):
-            return {"$component": place, "state": vars(value)}
-        others.append(value)
-        return {"$object": len(others) - 1}
+        if cls is np.ndarray and not value.dtype.hasobject:
+            key = f"arr_{len(arrays)}"
+            arrays[key] = value
+            return {"$array": key}
+        if component := _BUILT_IN.get(f"{cls.__module__}.{cls.__name__}"):
+            names = [*settings_of(cls), *stored_attributes(cls)]
+            return {"$component": component, "state": {name: getattr(value, name) for name in names}}
+        objects.append(value)
+        return {"$object": len(objects) - 1}
 
-    tree, packed = json.dumps(estimators, default=encode), io.BytesIO()
-    np.savez(packed, **dict(arrays.values()))
-    files = {"estimators.json": tree.encode(), "arrays.npz": packed.getvalue()}
-    return files | ({"objects.skops": import_skops().dumps(others)} if others else {})
+    files = {"estimators.json": json.dumps(estimators, default=encode).encode()}
+    packed = io.BytesIO()
+    np.savez(packed, **arrays)
+    files["arrays.npz"] = packed.getvalue()
+    if objects:
+        import skops.io
+
+        files["objects.skops"] = skops.io.dumps(objects)
+    return files
 
 
 def foreign_classes(files: Mapping[str, bytes]) -> list[str]:
@@ -52,26 +76,54 @@ def foreign_classes(files: Mapping[str, bytes]) -> list[str]:
 
 
 def from_files(files: Mapping[str, bytes]) -> list[Any]:
-    types = _skops_types(files)
-    for name in _BUILT_IN.keys() & types:  # inside a user's class
-        _built_in(*_BUILT_IN[name])
-    others = import_skops().loads(files["objects.skops"], trusted=types) if "objects.skops" in files else []
+    objects = _skops_objects(files)
     arrays = np.load(io.BytesIO(files["arrays.npz"]), allow_pickle=False)
 
-    def decode(entry: dict[str, Any]) -> Any:
+    def decode(entry: Any) -> Any:
+        if isinstance(entry, list):
+            return [decode(item) for item in entry]
+        if not isinstance(entry, dict):
+            return entry
         if "$array" in entry:
             return arrays[entry["$array"]]
+        if "$object" in entry:
+            return objects[entry["$object"]]
         if "$component" in entry:
-            estimator = _built_in(*entry["$component"])()
-            vars(estimator).update(entry["state"])
-            return estimator
-        return others[entry["$object"]] if "$object" in entry else entry
+            kind, name = entry["$component"]
+            return restore(kind, name, entry["state"])
+        return {key: decode(item) for key, item in entry.items()}
 
-    return json.loads(files["estimators.json"], object_hook=decode)
+    def restore(kind: str, name: str, state: dict[str, Any]) -> Any:
+        cls = _built_in(kind, name)
+        # A setting that is newer than the file keeps its default.
+        settings = {key: decode(state[key]) for key in settings_of(cls) if key in state}
+        estimator = cls(**settings)
+        for attribute in stored_attributes(cls):
+            if attribute not in state:
+                raise MissingAttribute(f"its {name} lacks {attribute}")
+            setattr(estimator, attribute, decode(state[attribute]))
+        return estimator
+
+    return decode(json.loads(files["estimators.json"]))
 
 
 def _skops_types(files: Mapping[str, bytes]) -> list[str]:
-    return import_skops().get_untrusted_types(data=files["objects.skops"]) if "objects.skops" in files else []
+    if "objects.skops" not in files:
+        return []
+    import skops.io
+
+    return skops.io.get_untrusted_types(data=files["objects.skops"])
+
+
+def _skops_objects(files: Mapping[str, bytes]) -> list[Any]:
+    if "objects.skops" not in files:
+        return []
+    import skops.io
+
+    types = _skops_types(files)
+    for name in _BUILT_IN.keys() & types:  # inside a user's class
+        _built_in(*_BUILT_IN[name])
+    return skops.io.loads(files["objects.skops"], trusted=types)
 
 
 def _built_in(kind: str, name: str) -> type:

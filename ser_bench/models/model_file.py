@@ -16,7 +16,7 @@ from ser_bench.core.sections import Audio, active
 from ser_bench.core.spec import Spec
 from ser_bench.errors import InputError, some
 from ser_bench.models import extractors as model_extractors
-from ser_bench.models.estimator_files import foreign_classes, from_files, to_files
+from ser_bench.models.estimator_files import MissingAttribute, foreign_classes, from_files, to_files
 from ser_bench.models.places import Places
 from ser_bench.recipe.components import section
 from ser_bench.recipe.nodes import from_python
@@ -42,6 +42,7 @@ class Model:
 def write_model(model: Model, components: Sequence[Spec], places: Places) -> None:
     """`components` are the specs behind its selectors and classifier."""
     records = [model_extractors.recorded(extractor) for extractor in model.extractors]
+    recipe = {key: value for key, value in model.recipe.items() if key not in ("dataset", "extractor")}
     own = [spec for spec in (*model.extractors, *components) if spec.source]
     description = {
         "format": FORMAT,
@@ -53,9 +54,7 @@ def write_model(model: Model, components: Sequence[Spec], places: Places) -> Non
         "modules": {spec.name.rpartition(".")[0]: spec.source for spec in own},
         "code_folder": places.remember(own[0].folder) if own else "",
         "speech_only": model.speech_only,
-        "recipe": places.hide(
-            {key: value for key, value in model.recipe.items() if key not in ("dataset", "extractor")}
-        ),
+        "recipe": places.hide(recipe),
         "names": model.names,
     }
     estimators = [*model.selectors, model.classifier]
@@ -77,12 +76,9 @@ def read_model(places: Places, trust: Sequence[str] = ()) -> Model:
         with zipfile.ZipFile(path) as archive:
             files = {name: archive.read(name) for name in archive.namelist()}
         described = _description(path, files["model.json"])
-        # One spelling of the name, so that the one that is vetted is the one that is imported.
-        entries = [
-            {"name": entry["name"]} | {k: v for k, v in entry.items() if k.lower() != "name"}
-            for entry in described["extractors"]
-        ]
-        classes = foreign_classes(files) + [entry["name"] for entry in entries if is_own(entry["name"])]
+        entries = [_with_one_name(entry) for entry in described["extractors"]]
+        own_extractors = [entry["name"] for entry in entries if is_own(entry["name"])]
+        classes = foreign_classes(files) + own_extractors
         _vet(path, trust, classes)
     code_folder = _import_own_code(classes, described, places)
     with _reading(path):
@@ -104,6 +100,8 @@ def _reading(path: Path) -> Iterator[None]:
         yield
     except InputError:
         raise
+    except MissingAttribute as error:
+        raise InputError(f"{path} is incomplete: {error}. Train it again.") from error
     except (OSError, LookupError, TypeError, ValueError, zipfile.BadZipFile) as error:
         raise InputError(f"{path} is not a model that `serbench train` wrote.") from error
 
@@ -122,6 +120,12 @@ def _description(path: Path, text: bytes) -> dict[str, Any]:
     return described
 
 
+def _with_one_name(entry: dict[str, Any]) -> dict[str, Any]:
+    """One spelling of the key `name`, so that the class that is vetted is the one that is imported."""
+    settings = {key: value for key, value in entry.items() if key.lower() != "name"}
+    return {"name": entry["name"]} | settings
+
+
 def _vet(path: Path, trust: Sequence[str], classes: list[str]) -> None:
     if refused := [name for name in classes if name not in trust]:
         raise InputError(
@@ -138,7 +142,8 @@ def _import_own_code(classes: list[str], described: dict[str, Any], places: Plac
 
     def agreement(folder: Path) -> tuple[int, int]:
         same = sum(user_code.source_of(module, folder) == digest for module, digest in described["modules"].items())
-        return same, sum(bool(user_code.source_files(module, folder)) for module in modules)
+        present = sum(bool(user_code.source_files(module, folder)) for module in modules)
+        return same, present
 
     folder = max(folders, key=agreement)
     for module, digest in described["modules"].items():

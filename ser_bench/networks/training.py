@@ -18,6 +18,7 @@ from ser_bench.core.arrays import Array
 from ser_bench.networks.device import device_named
 
 Forward = Callable[[Sequence[torch.Tensor], torch.Tensor, torch.Generator | None], torch.Tensor]
+_KERAS_EPSILON = 1e-7
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,15 @@ class Schedule:
     device: str
     shards: int = 1  # parts of a batch; a fixed number, so that any number of threads gives the same sums
     threads: int = 1
+
+
+@dataclass(frozen=True)
+class _Shard:
+    """What a part of a batch adds to a step."""
+
+    gradients: Sequence[torch.Tensor]
+    loss: float
+    hits: float
 
 
 def dropout(values: torch.Tensor, rate: float, random: torch.Generator | None) -> torch.Tensor:
@@ -54,47 +64,73 @@ def train(
     """
     device = device_named(schedule.device)
     random = np.random.default_rng(schedule.seed)
-    weights = _tensors([part for shape in shapes for part in _glorot(shape, random)], device)
-    for weight in weights:
-        weight.requires_grad_()
-    inputs, targets = torch.tensor(X, dtype=torch.float32, device=device), torch.tensor(y, device=device)
-    costs = torch.tensor(np.ones(y.max() + 1) if class_weights is None else class_weights, device=device).float()
-    generators = [torch.Generator(device).manual_seed(int(random.integers(2**62))) for _ in range(schedule.shards)]
-    adam = _Adam(weights, schedule.learning_rate)
+    starts = [part for shape in shapes for part in _glorot(shape, random)]
+    weights = [weight.requires_grad_() for weight in _tensors(starts, device)]
+    optimizer = torch.optim.Adam(weights, lr=schedule.learning_rate, eps=_KERAS_EPSILON, fused=True)
+    inputs = torch.tensor(X, dtype=torch.float32, device=device)
+    targets = torch.tensor(y, device=device)
+    if class_weights is None:
+        class_weights = np.ones(y.max() + 1)
+    costs = torch.tensor(class_weights, device=device).float()
+    seeds = [int(random.integers(2**62)) for _ in range(schedule.shards)]
+    generators = [torch.Generator(device).manual_seed(seed) for seed in seeds]
 
-    def gradients(size: int, rows: torch.Tensor, generator: torch.Generator) -> tuple[Sequence[torch.Tensor], Array]:
+    def learn_from(batch_size: int, rows: torch.Tensor, generator: torch.Generator) -> _Shard:
         logits = forward(weights, inputs[rows], generator)
         loss = functional.cross_entropy(logits, targets[rows], costs, reduction="sum")
-        tally = np.array([loss.item(), (logits.argmax(dim=1) == targets[rows]).sum().item()])
-        return torch.autograd.grad(loss / size, weights), tally
+        hits = (logits.argmax(dim=1) == targets[rows]).sum()
+        return _Shard(torch.autograd.grad(loss / batch_size, weights), loss.item(), hits.item())
 
     history: list[dict[str, float]] = []
-    best, lowest = weights, math.inf
-    with ThreadPoolExecutor(
-        schedule.threads, initializer=torch.set_num_threads, initargs=(torch.get_num_threads(),)
-    ) as pool:
+    best, lowest_loss = weights, math.inf
+    pool = ThreadPoolExecutor(schedule.threads, initializer=torch.set_num_threads, initargs=(torch.get_num_threads(),))
+    with pool:
         each = pool.map if schedule.threads > 1 else map
         for epoch in range(1, schedule.epochs + 1):
-            tally = np.zeros(2)
-            for batch in torch.tensor(random.permutation(len(y)), device=device).split(schedule.batch_size):
-                parts, tallies = zip(*each(partial(gradients, len(batch)), batch.chunk(schedule.shards), generators))
-                adam.step([sum(pieces[1:], pieces[0]) for pieces in zip(*parts)])
-                tally += sum(tallies)
-            history.append({"epoch": epoch, "loss": tally[0] / len(y), "accuracy": tally[1] / len(y)})
+            loss = hits = 0.0
+            order = torch.tensor(random.permutation(len(y)), device=device)
+            for batch in order.split(schedule.batch_size):
+                shards = list(each(partial(learn_from, len(batch)), batch.chunk(schedule.shards), generators))
+                _set_gradients(weights, shards)
+                optimizer.step()
+                loss += sum(shard.loss for shard in shards)
+                hits += sum(shard.hits for shard in shards)
+            record = {"epoch": epoch, "loss": loss / len(y), "accuracy": hits / len(y)}
             if progress:
                 progress(epoch, schedule.epochs)
             if validation is not None:
-                logits, truth = _apply(forward, weights, validation[0]), torch.tensor(validation[1])
-                loss = functional.cross_entropy(logits, truth, costs.cpu()).item()
-                accuracy = (logits.argmax(dim=1) == truth).float().mean().item()
-                history[-1] |= {"validation_loss": loss, "validation_accuracy": accuracy}
-                if loss < lowest:
-                    best, lowest = [weight.detach().clone() for weight in weights], loss
+                record |= _validate(forward, weights, *validation, costs)
+                if record["validation_loss"] < lowest_loss:
+                    lowest_loss = record["validation_loss"]
+                    best = [weight.detach().clone() for weight in weights]
+            history.append(record)
     return [np.ascontiguousarray(weight.detach().cpu().numpy()) for weight in best], history
 
 
+def _set_gradients(weights: Sequence[torch.Tensor], shards: Sequence[_Shard]) -> None:
+    for place, weight in enumerate(weights):
+        gradient = shards[0].gradients[place]
+        for shard in shards[1:]:
+            gradient = gradient + shard.gradients[place]
+        # The fused step walks memory in order, so each gradient must be laid out as its weight is.
+        if gradient.stride() != weight.stride():
+            gradient = torch.empty_like(weight).copy_(gradient)
+        weight.grad = gradient
+
+
+def _validate(
+    forward: Forward, weights: Sequence[torch.Tensor], X: Array, y: Array, costs: torch.Tensor
+) -> dict[str, float]:
+    logits = _apply(forward, weights, X)
+    truth = torch.tensor(y)
+    loss = functional.cross_entropy(logits, truth, costs.cpu())
+    accuracy = (logits.argmax(dim=1) == truth).float().mean()
+    return {"validation_loss": loss.item(), "validation_accuracy": accuracy.item()}
+
+
 def infer(forward: Forward, weights: Sequence[Array], X: Array, device: str) -> Array:
-    return _apply(forward, _tensors(weights, device_named(device)), X).numpy().astype(float)
+    tensors = _tensors(weights, device_named(device))
+    return _apply(forward, tensors, X).numpy().astype(float)
 
 
 def _apply(forward: Forward, weights: Sequence[torch.Tensor], X: Array) -> torch.Tensor:
@@ -112,33 +148,3 @@ def _glorot(shape: tuple[int, ...], random: np.random.Generator) -> tuple[Array,
     """Keras's default start, as both papers' networks were built there."""
     limit = math.sqrt(6 / ((shape[0] + shape[1]) * math.prod(shape[2:])))
     return random.uniform(-limit, limit, shape), np.zeros(shape[0])
-
-
-class _Adam:
-    """torch's fused Adam step, without the optimiser class, whose first use imports the compiler for a second."""
-
-    def __init__(self, weights: list[torch.Tensor], rate: float) -> None:
-        self.weights = weights
-        self.moments = [[torch.zeros_like(weight) for weight in weights] for _ in range(2)]
-        self.steps = [torch.zeros((), device=weight.device) for weight in weights]
-        self.settings = {"lr": rate, "beta1": 0.9, "beta2": 0.999, "eps": 1e-7, "weight_decay": 0.0}
-
-    def step(self, gradients: list[torch.Tensor]) -> None:
-        from torch.optim.adam import adam
-
-        # The fused step walks memory in order, so each gradient must be laid out as its weight is.
-        laid = [
-            g if g.stride() == w.stride() else torch.empty_like(w).copy_(g) for g, w in zip(gradients, self.weights)
-        ]
-        with torch.no_grad():
-            adam(
-                self.weights,
-                laid,
-                *self.moments,
-                [],
-                self.steps,
-                fused=True,
-                amsgrad=False,
-                maximize=False,
-                **self.settings,
-            )

@@ -4,6 +4,7 @@ import inspect
 import os
 import re
 import typing
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -54,27 +55,30 @@ def keyed(node: Node | None, known: Iterable[str], slot: str, owner: str) -> dic
 
 
 def section(cls: type[T], node: Node | None, slot: str) -> T:
-    values = _settings(cls, node or Node(None, ""), slot, slot, Path())
-    with blame(node or Node(None, ""), slot):
+    node = node or Node(None, "")
+    values = _settings(cls, node, slot, slot, Path())
+    with blame(node, slot):
         return cls(**values)
 
 
 def spec(kind: str, node: Node, slot: str, folder: Path) -> Spec:
     entries = dict(node.value) if isinstance(node.value, dict) else {"name": node}
-    named = entries.pop(next((key for key in entries if key.lower() == "name"), "name"), None)
+    name_key = next((key for key in entries if key.lower() == "name"), "name")
+    named = entries.pop(name_key, None)
     if named is None or not isinstance(named.value, str):
         raise node.error(f"{slot}: write the {kind} as a name, or as {{name: ..., setting: value}}.")
     with blame(named, slot):
         name = canonical(kind, named.value)
         code_folder = _code_folder(name, folder.absolute())
-        cls, source = resolve_own(kind, name, code_folder) if is_own(name) else (resolve(kind, name), None)
+        source = None
+        if is_own(name):
+            cls, source = resolve_own(kind, name, code_folder)
+        else:
+            cls = resolve(kind, name)
         require_libraries(name, cls)
     branches: tuple[tuple[Spec, ...], ...] = ()
     if traits_of(cls).has_branches:
-        listed = as_list(keyed(replace(node, value=entries), ["branches"], slot, name).get("branches"))
-        branches = tuple(chain("selector", b, f"{slot}.branches[{i}]", folder) for i, b in enumerate(listed))
-        if not branches:
-            raise node.error(f"{slot}: {name} needs branches, a list of selector lists.")
+        branches = _branches(replace(node, value=entries), slot, name, folder)
         entries = {}
     declared = settings_of(cls) or cls.__module__.startswith("ser_bench.")
     given = replace(node, value=entries)
@@ -82,16 +86,42 @@ def spec(kind: str, node: Node, slot: str, folder: Path) -> Spec:
     made = Spec(kind, name, values, branches, code_folder, source)
     try:
         built = made.build()
-        if not declared and hasattr(built, "_parameter_constraints"):
-            built._validate_params()  # scikit-learn's own classes would otherwise complain only in fit
+        if not declared:
+            _check_library_settings(built)
     except (TypeError, ValueError) as error:
         raise node.error(f"{slot}: {error}") from error
     return made
 
 
 def chain(kind: str, node: Node | None, slot: str, folder: Path) -> tuple[Spec, ...]:
-    listed = node is not None and isinstance(node.value, list)
-    return tuple(spec(kind, item, f"{slot}[{i}]" if listed else slot, folder) for i, item in enumerate(as_list(node)))
+    is_list = node is not None and isinstance(node.value, list)
+    specs = []
+    for place, item in enumerate(as_list(node)):
+        item_slot = f"{slot}[{place}]" if is_list else slot
+        specs.append(spec(kind, item, item_slot, folder))
+    return tuple(specs)
+
+
+def _branches(node: Node, slot: str, owner: str, folder: Path) -> tuple[tuple[Spec, ...], ...]:
+    entries = keyed(node, ["branches"], slot, owner)
+    listed = as_list(entries.get("branches"))
+    if not listed:
+        raise node.error(f"{slot}: {owner} needs branches, a list of selector lists.")
+    return tuple(chain("selector", branch, f"{slot}.branches[{place}]", folder) for place, branch in enumerate(listed))
+
+
+def _check_library_settings(estimator: Any) -> None:
+    """scikit-learn checks settings only in `fit`, before it looks at the rows. So it is asked to fit none."""
+    fit = getattr(estimator, "fit", None)
+    if fit is None or not str(getattr(fit, "__module__", "")).startswith("sklearn."):
+        return
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            fit(None, None)
+    except Exception as error:
+        # Only its error for a setting is both of these. Any other is about the missing rows.
+        if isinstance(error, ValueError) and isinstance(error, TypeError):
+            raise
 
 
 def _code_folder(name: str, folder: Path) -> Path:
@@ -107,16 +137,20 @@ def _settings(cls: type, node: Node, slot: str, owner: str, folder: Path) -> dic
     for name, setting in declared.items():
         if name in given:
             with blame(given[name], slot):
-                values[name] = _convert(setting, given[name].plain(setting.type == dict[str, Any] | None), folder)
+                is_untyped = setting.type == dict[str, Any] | None
+                values[name] = _convert(setting, given[name].plain(guess_types=is_untyped), folder)
         elif setting.default is REQUIRED:
             raise node.error(f'{slot}: {owner} needs the setting "{name}". {setting.doc}')
         else:
             values[name] = setting.default
     idle = {name: switch for name, setting in declared.items() if (switch := setting.disabled_by(values))}
     for name, switch in idle.items():
+        if name not in given:
+            continue
         # Changing a switch from outside the file retires the file's settings that depend on it.
         origin = given[switch].origin if switch in given else "file"
-        if name in given and origin != "grid" and (origin, given[name].origin) != ("set", "file"):
+        is_retired = origin == "grid" or (origin == "set" and given[name].origin == "file")
+        if not is_retired:
             raise given[name].error(
                 f"{slot}: {name} has no effect when {switch} is {str(values[switch]).lower()}. Remove it."
             )
@@ -124,9 +158,9 @@ def _settings(cls: type, node: Node, slot: str, owner: str, folder: Path) -> dic
 
 
 def _convert(setting: Setting, value: Any, folder: Path) -> Any:
-    options = [setting.type, *typing.get_args(setting.type)]
-    options += [typing.get_args(o)[0] for o in options if typing.get_origin(o) is typing.Annotated]
-    words = [word for o in options if typing.get_origin(o) is Literal for word in typing.get_args(o)]
+    options = _accepted_types(setting)
+    literals = [option for option in options if typing.get_origin(option) is Literal]
+    words = [word for literal in literals for word in typing.get_args(literal)]
     if isinstance(value, str):
         if typing.get_origin(setting.type) is Literal:
             value = choose(value, words, f"{setting.name} cannot be")
@@ -144,9 +178,17 @@ def _convert(setting: Setting, value: Any, folder: Path) -> Any:
     return Path(os.path.abspath(folder / value.expanduser())) if isinstance(value, Path) else value
 
 
+def _accepted_types(setting: Setting) -> list[Any]:
+    """The setting's type, the members of a union, and the plain types of those with limits."""
+    options = [setting.type, *typing.get_args(setting.type)]
+    limited = [option for option in options if typing.get_origin(option) is typing.Annotated]
+    return options + [typing.get_args(option)[0] for option in limited]
+
+
 def _free_settings(cls: type, node: Node, slot: str, owner: str) -> dict[str, Any]:
     """Settings of a user's class that declares none: the names of its constructor's arguments."""
     parameters = inspect.signature(cls).parameters.values()
-    anything = any(p.kind is p.VAR_KEYWORD for p in parameters)
-    given = keyed(node, node.value if anything else [p.name for p in parameters], slot, owner)
+    takes_any_name = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters)
+    known = node.value if takes_any_name else [parameter.name for parameter in parameters]
+    given = keyed(node, known, slot, owner)
     return {name: item.plain(guess_types=True) for name, item in given.items()}

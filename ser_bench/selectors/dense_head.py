@@ -4,15 +4,17 @@ from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from ser_bench.core.arrays import Array
 from ser_bench.core.traits import Traits
-from ser_bench.selectors.base import Projection
+from ser_bench.core.validation import coded_validation
+from ser_bench.selectors.base import Step
 from ser_bench.settings import component, setting
 
 
 @component
-class DenseHead(Projection):
+class DenseHead(ClassNamePrefixFeaturesOutMixin, Step):
     """Train dropout and two dense layers on the labels, and pass on the first layer's activations."""
 
     units: int = setting(512, "Width of the first layer.", ge=1)
@@ -25,19 +27,28 @@ class DenseHead(Projection):
 
     supervised = True
     traits = Traits(requires=("torch",))
+    stored = ("components_", "bias_")
+
+    def memory(self, rows: int, features: int) -> int:
+        inputs = 4 * rows * features
+        weights = 4 * self.units * features
+        return inputs + 7 * weights  # with their double-precision start, two gradients and Adam's two moments
 
     def fit(self, X: Any, y: Any = None, validation: tuple[Array, Array] | None = None, progress: Any = None) -> Self:
         from ser_bench.networks import head, training
 
         X, codes = self._checked(X, y)
-        validation = validation and (validation[0], np.searchsorted(np.unique(y), validation[1]))
+        validation = coded_validation(validation, np.unique(y))
         shapes = [(self.units, X.shape[1]), (int(codes.max()) + 1, self.units)]
         schedule = training.Schedule(self.epochs, self.batch_size, self.learning_rate, self.random_state, self.device)
-        weights, self.history_ = training.train(
-            partial(head.forward, self.dropout), shapes, X, codes, schedule, None, validation, progress
-        )
+        forward = partial(head.forward, self.dropout)
+        weights, self.history_ = training.train(forward, shapes, X, codes, schedule, None, validation, progress)
         self.components_, self.bias_ = weights[:2]
         return self
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.components_)
 
     def _transform(self, X: Array) -> Array:
         return np.maximum(X @ self.components_.T + self.bias_, 0)

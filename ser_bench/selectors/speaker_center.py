@@ -22,6 +22,7 @@ class SpeakerCenter(OneToOneFeatureMixin, Step):
     """
 
     traits = Traits(uses_test_audio=True)
+    stored = ("speakers_", "means_")
 
     def fit(self, X: Any, y: Any = None, speakers: Array | None = None) -> Self:
         X, _ = self._checked(X, y)
@@ -35,12 +36,14 @@ class SpeakerCenter(OneToOneFeatureMixin, Step):
         for name, count in zip(names, np.bincount(codes)):
             if name not in known and count < 2:
                 raise InputError(f"speaker_center needs several clips of each new speaker, and {name} has one.")
-        centres = np.array([known.get(name, mean) for name, mean in zip(names, means)])[codes]
+        means = np.array([known.get(name, mean) for name, mean in zip(names, means)])
+        centres = means[codes]
         return np.subtract(X, centres, out=centres)
 
     def enrol(self, X: Any, speaker: str) -> None:
         """Take a new speaker's mean from these rows, and no longer from the rows that are transformed."""
-        self.means_ = np.vstack([self.means_, super().transform(X).mean(axis=0)])
+        mean = super().transform(X).mean(axis=0)
+        self.means_ = np.vstack([self.means_, mean])
         self.speakers_ = np.append(self.speakers_, speaker)
 
     def _transform(self, X: Array) -> Array:
@@ -51,4 +54,6 @@ def _means(X: Array, speakers: Array | None) -> tuple[Array, Array, Array]:
     """The speakers, each row's place among them, and each one's mean."""
     who = np.full(len(X), "") if speakers is None else np.asarray(speakers, dtype=str)
     names, codes, counts = np.unique(who, return_inverse=True, return_counts=True)
-    return names, codes, csr_array((1 / counts[codes], (codes, np.arange(len(X))))) @ X
+    shares = 1 / counts[codes]
+    averaging = csr_array((shares, (codes, np.arange(len(X)))))  # speakers by rows
+    return names, codes, averaging @ X

@@ -63,6 +63,30 @@ def test_every_estimator_survives_the_model_file(here, kind, name):
     assert [row["predicted"] for row in results] == fitted_answers(recipe)[0]
 
 
+def with_classifier_state(model, change):
+    """A copy of a model, with `change` applied to what is stored of its classifier."""
+    with zipfile.ZipFile(model) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    estimators = json.loads(files["estimators.json"])
+    change(estimators[-1]["state"])
+    files["estimators.json"] = json.dumps(estimators)
+    with zipfile.ZipFile("changed.serbench", "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return "changed.serbench"
+
+
+def test_a_model_needs_its_declared_arrays_and_ignores_the_rest(here):
+    model = ser_bench.train(feature_recipe(*planted(60, 5)))
+    expected = ser_bench.predict(model, "features.csv")
+    extras = {"predict_with_scores": 1, "retired_": {"$array": "absent"}}
+    padded = with_classifier_state(model, lambda state: state.update(extras))
+    assert ser_bench.predict(padded, "features.csv") == expected
+    lacking = with_classifier_state(model, lambda state: state.pop("dual_coef_"))
+    with pytest.raises(InputError, match=r"changed\.serbench is incomplete: its svm lacks dual_coef_"):
+        ser_bench.predict(lacking, "features.csv")
+
+
 def test_opening_a_model_imports_nothing_untrusted(here, small_clips):
     Path("loud_module.py").write_text(
         "open('imported', 'w').close()\n"
