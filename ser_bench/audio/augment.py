@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ser_bench.audio.prepare import resample
+from ser_bench.audio.waveform import resample
 from ser_bench.core.arrays import Array
 from ser_bench.core.traits import Traits
 from ser_bench.runtime.kernels import import_librosa
@@ -19,8 +19,12 @@ class Noise:
     seed: int = setting(0, "Seeds the noise, together with the clip's content.", ge=0)
 
     def apply(self, samples: Array, rate: int, random: np.random.Generator) -> Array:
-        size = random.uniform(0, self.level) * float(np.abs(samples).max())
-        return samples + size * random.standard_normal(len(samples), dtype=np.float32)
+        peak = float(max(samples.max(), -samples.min()))
+        sd = random.uniform(0, self.level) * peak
+        noisy = random.standard_normal(len(samples), dtype=np.float32)
+        noisy *= sd
+        noisy += samples
+        return noisy
 
 
 @component
@@ -32,7 +36,8 @@ class Stretch:
 
     def apply(self, samples: Array, rate: int, random: np.random.Generator) -> Array:
         librosa = import_librosa()
-        return librosa.effects.time_stretch(_padded(samples), rate=self.rate)[: round(len(samples) / self.rate)]
+        stretched = librosa.effects.time_stretch(_padded(samples), rate=self.rate)
+        return stretched[: round(len(samples) / self.rate)]
 
 
 @component
@@ -44,7 +49,8 @@ class Pitch:
 
     def apply(self, samples: Array, rate: int, random: np.random.Generator) -> Array:
         librosa = import_librosa()
-        return librosa.effects.pitch_shift(_padded(samples), sr=rate, n_steps=self.semitones)[: len(samples)]
+        shifted = librosa.effects.pitch_shift(_padded(samples), sr=rate, n_steps=self.semitones)
+        return shifted[: len(samples)]
 
 
 @component
@@ -69,4 +75,5 @@ class Shift:
 
 
 def _padded(samples: Array) -> Array:
-    return np.pad(samples, (0, max(_VOCODER_FRAME - len(samples), 0)))
+    missing = _VOCODER_FRAME - len(samples)
+    return np.pad(samples, (0, missing)) if missing > 0 else samples

@@ -1,5 +1,8 @@
 """Decoding any supported file to mono float32, and saying why when that cannot be done."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import soundfile
@@ -7,10 +10,11 @@ import soundfile
 from ser_bench.audio.bad_clip import BadClipError
 from ser_bench.audio.formats import identify
 from ser_bench.audio.recent import recent_recording
+from ser_bench.audio.waveform import Waveform
 from ser_bench.core.arrays import Array
 from ser_bench.runtime.versions import installed
 
-__all__ = ["DECODER", "BadClipError", "decode"]
+__all__ = ["DECODER", "BadClipError", "decode", "open_waveform"]
 
 # Raise the number when `decode` gives other samples or refusals.
 DECODER = 2, soundfile.__libsndfile_version__, installed("av")
@@ -18,10 +22,28 @@ DECODER = 2, soundfile.__libsndfile_version__, installed("av")
 
 def decode(path: Path, start: float | None = None, end: float | None = None) -> tuple[Array, int]:
     """The samples between `start` and `end` seconds, as one channel, and their rate."""
-    try:
+    waveform = open_waveform(path, start, end)
+    return waveform.samples(), waveform.rate
+
+
+def open_waveform(path: Path, start: float | None = None, end: float | None = None) -> Waveform:
+    """What `decode` gives, in blocks. A fault in a long clip may show only when its blocks are read."""
+    with _as_bad_clip():
         whole = start is None and end is None
         recording = identify(path) if whole else recent_recording(path)
-        return recording.clip(start, end)
+        waveform = recording.clip(start, end)
+
+    def blocks() -> Iterator[Array]:
+        with _as_bad_clip():
+            yield from waveform.blocks()
+
+    return replace(waveform, blocks=blocks)
+
+
+@contextmanager
+def _as_bad_clip() -> Iterator[None]:
+    try:
+        yield
     except FileNotFoundError as error:
         raise BadClipError("is missing") from error
     except OSError as error:

@@ -1,42 +1,68 @@
 """Rate, silence, level and length."""
 
-import numpy as np
-import soxr
+import math
 
+import numpy as np
+
+from ser_bench.audio.waveform import Waveform
 from ser_bench.core.arrays import Array
 from ser_bench.core.sections import Audio
 
 _SHORTEST_TRIM = 0.25  # seconds: more than any extractor needs
+_TRIM_WINDOW = 0.025  # seconds
+_PEAK, _RMS = 0.99, 0.05
 
 
 def prepare(samples: Array, rate: int, audio: Audio) -> tuple[Array, int]:
-    target = audio.rate or rate
-    samples = resample(samples, rate, target)
+    """`prepared`, for samples that are in memory."""
+    waveform = prepared(Waveform.of(samples, rate), audio)
+    return waveform.samples(), waveform.rate
+
+
+def prepared(waveform: Waveform, audio: Audio) -> Waveform:
+    waveform = waveform.resampled(audio.rate or waveform.rate)
+    if audio.trim or audio.normalize != "none":
+        waveform = waveform.held()
     if audio.trim:
-        samples = trim(samples, target, audio.trim_db)
-    if audio.normalize != "none" and (peak := float(np.abs(samples).max())) > 0:
-        rms = float(np.sqrt(np.mean(np.square(samples, dtype=float))))
-        samples = samples * (0.99 / peak if audio.normalize == "peak" else 0.05 / rms)
-    return fix_length(samples, target, audio.length), target
+        waveform = _trimmed(waveform, audio.trim_db)
+    if audio.normalize != "none":
+        waveform = _normalized(waveform, audio.normalize)
+    return with_length(waveform, audio.length)
 
 
-def resample(samples: Array, rate: float, target: float) -> Array:
-    return samples if rate == target else soxr.resample(samples, rate, target, "HQ")
+def with_length(waveform: Waveform, seconds: float | None) -> Waveform:
+    return waveform if seconds is None else waveform.cut(0, round(seconds * waveform.rate))
 
 
-def trim(samples: Array, rate: int, decibels: float) -> Array:
-    """Drop the 25 ms blocks at either end that are `decibels` below the loudest."""
-    size = round(0.025 * rate)
-    power = np.add.reduceat(np.square(samples, dtype=float), np.arange(0, len(samples), size))
-    loud = np.flatnonzero(power >= power.max() * 10 ** (-decibels / 10))
-    start, stop = loud[0] * size, min((loud[-1] + 1) * size, len(samples))
-    shortest = round(_SHORTEST_TRIM * rate)
-    start = max(min(start, len(samples) - shortest), 0)
-    return samples[start : max(stop, start + shortest)]
+def _trimmed(waveform: Waveform, decibels: float) -> Waveform:
+    """Without the windows at either end that are `decibels` below the loudest."""
+    window = round(_TRIM_WINDOW * waveform.rate)
+    energies = _window_energies(waveform, window)
+    loud = np.flatnonzero(energies >= energies.max() * 10 ** (-decibels / 10))
+    shortest = round(_SHORTEST_TRIM * waveform.rate)
+    latest_start = max(waveform.length - shortest, 0)
+    start = min(int(loud[0]) * window, latest_start)
+    stop = max(int(loud[-1] + 1) * window, start + shortest)
+    return waveform.cut(start, min(stop, waveform.length))
 
 
-def fix_length(samples: Array, rate: int, seconds: float | None) -> Array:
-    if seconds is None:
-        return samples
-    size = round(seconds * rate)
-    return np.pad(samples[:size], (0, max(size - len(samples), 0)))
+def _window_energies(waveform: Waveform, window: int) -> Array:
+    energies = np.zeros(math.ceil(waveform.length / window))
+    position = 0
+    for block in waveform.blocks():
+        first, begun = divmod(position, window)  # a window may begin in one block and end in the next
+        starts = np.maximum(np.arange(-begun, len(block), window), 0)
+        energies[first : first + len(starts)] += np.add.reduceat(np.square(block, dtype=float), starts)
+        position += len(block)
+    return energies
+
+
+def _normalized(waveform: Waveform, measure: str) -> Waveform:
+    if measure == "peak":
+        wanted = _PEAK
+        level = max(float(np.abs(block).max()) for block in waveform.blocks())
+    else:
+        wanted = _RMS
+        energy = sum(np.square(block, dtype=float).sum() for block in waveform.blocks())
+        level = math.sqrt(energy / waveform.length)
+    return waveform.scaled(wanted / level) if level > 0 else waveform

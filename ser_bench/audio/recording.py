@@ -1,11 +1,11 @@
 """The two ways to take a clip from a file: seek to it, or decode the file once and keep the result."""
 
-import io
 import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import IO, Protocol
 
 import numpy as np
@@ -21,13 +21,15 @@ from ser_bench.audio.bad_clip import (
     check_rate,
 )
 from ser_bench.audio.mixdown import Levels, Mixdown
+from ser_bench.audio.waveform import Waveform, is_one_block
 from ser_bench.core.arrays import Array
 from ser_bench.errors import SerbenchError
 
 BLOCK_SECONDS = 20
 _SURVEYED_SECONDS = 120  # of a file that is slow to decode
 _SAMPLE_BYTES = 4
-_SPOOLED_IN_MEMORY = 4 * 1024**2
+_SPOOLED_IN_MEMORY = 4 * 1024**2  # bytes, of each file that is kept for its segments
+_WHOLE_IN_MEMORY = 32 * 1024**2  # and of a file that is one clip
 
 
 class Reader(Protocol):
@@ -61,21 +63,32 @@ class Seekable:
         self.mixdown: Mixdown | None = None
         self.lock = threading.Lock()
 
-    def clip(self, start: float | None, end: float | None) -> tuple[Array, int]:
+    def clip(self, start: float | None, end: float | None) -> Waveform:
         with self.open_reader() as reader:
-            check_rate(reader.rate)
-            first, count = _span(start, end, reader.frames, reader.rate)
-            block_frames = BLOCK_SECONDS * reader.rate
-            if count == reader.frames <= block_frames:
-                samples = _short_file(reader)
-            else:
-                with self.lock:
-                    self.mixdown = self.mixdown or _survey(reader)
-                samples = np.empty(count, np.float32)
-                for done in range(0, count, block_frames):
-                    block = reader.read(first + done, min(block_frames, count - done))
-                    samples[done : done + len(block)] = self.mixdown.apply(block)
-        return _finite(samples) if reader.floats else samples, reader.rate
+            rate = reader.rate
+            check_rate(rate)
+            first, count = _span(start, end, reader.frames, rate)
+            if count == reader.frames <= BLOCK_SECONDS * rate:
+                return Waveform.of(_short_file(reader), rate)
+            with self.lock:
+                mixdown = self.mixdown = self.mixdown or _survey(reader)
+            if is_one_block(count, rate):
+                waveform = Waveform(rate, count, partial(_mono_blocks, reader, mixdown, first, count))
+                return Waveform.of(waveform.samples(), rate)
+
+        def blocks() -> Iterator[Array]:
+            with self.open_reader() as reopened:
+                yield from _mono_blocks(reopened, mixdown, first, count)
+
+        return Waveform(rate, count, blocks)
+
+
+def _mono_blocks(reader: Reader, mixdown: Mixdown, first: int, count: int) -> Iterator[Array]:
+    size = BLOCK_SECONDS * reader.rate
+    for done in range(0, count, size):
+        block = reader.read(first + done, min(size, count - done))
+        samples = np.ascontiguousarray(mixdown.apply(block))
+        yield _finite(samples) if reader.floats else samples
 
 
 def _short_file(reader: Reader) -> Array:
@@ -84,7 +97,8 @@ def _short_file(reader: Reader) -> Array:
         return block[:, 0]
     levels = Levels(reader.rate, reader.channels, reader.floats)
     levels.add(block)
-    return levels.mixdown().apply(block)
+    samples = levels.mixdown().apply(block)
+    return _finite(samples) if reader.floats else samples
 
 
 def _survey(reader: Reader) -> Mixdown:
@@ -111,19 +125,30 @@ class Spooled:
         self.problem: str | None = None
         self.lock = threading.Lock()
 
-    def clip(self, start: float | None, end: float | None) -> tuple[Array, int]:
+    def clip(self, start: float | None, end: float | None) -> Waveform:
         with self.lock:
             spool = self.spool or self._decode(whole=start is None and end is None)
-            first, count = _span(start, end, self.spooled_bytes // _SAMPLE_BYTES, self.rate)
+        first, count = _span(start, end, self.spooled_bytes // _SAMPLE_BYTES, self.rate)
+        size = count if is_one_block(count, self.rate) else BLOCK_SECONDS * self.rate
+
+        def blocks() -> Iterator[Array]:
+            for done in range(0, count, size):
+                yield self._read(spool, first + done, min(size, count - done))
+
+        return Waveform(self.rate, count, blocks)
+
+    def _read(self, spool: IO[bytes], first: int, count: int) -> Array:
+        samples = np.empty(count, np.float32)
+        with self.lock:
             spool.seek(first * _SAMPLE_BYTES)
-            samples = np.empty(count, np.float32)
             spool.readinto(samples.data)  # type: ignore[attr-defined]
-        return _finite(samples), self.rate
+        return _finite(samples)
 
     def _decode(self, whole: bool) -> IO[bytes]:
         if self.problem:
             raise BadClipError(self.problem)
-        spool: IO[bytes] = io.BytesIO() if whole else tempfile.SpooledTemporaryFile(_SPOOLED_IN_MEMORY)  # noqa: SIM115
+        in_memory = _WHOLE_IN_MEMORY if whole else _SPOOLED_IN_MEMORY
+        spool: IO[bytes] = tempfile.SpooledTemporaryFile(in_memory)  # noqa: SIM115
         weakref.finalize(self, spool.close)
         try:
             # The plain average is nearly always right, so it is written while the levels are still being gathered.

@@ -4,15 +4,17 @@ Speech changes the shape of its spectrum from one sound to the next, whether it 
 Noise and hum keep one shape at any level. Whatever is in doubt counts as speech.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ser_bench.audio.bad_clip import BadClipError
-from ser_bench.audio.decode import decode
-from ser_bench.audio.prepare import resample
+from ser_bench.audio.decode import open_waveform
+from ser_bench.audio.room import room_for
 from ser_bench.audio.segment import Segment
+from ser_bench.audio.waveform import resample
 from ser_bench.core.arrays import Array
 from ser_bench.options import Options
 from ser_bench.runtime.parallel import spread
@@ -37,15 +39,17 @@ STEADY = "holds only steady noise or hum"
 
 def reasons_against_speech(clips: Sequence[Segment], options: Options) -> list[str | None]:
     batches = [clips[start : start + _BATCH] for start in range(0, len(clips), _BATCH)]
-    found = spread(_listen, batches, options, "Listening for speech", sizes=[len(batch) for batch in batches])
+    found = spread(_reasons, batches, options, "Listening for speech", sizes=[len(batch) for batch in batches])
     return [reason for reasons in found for reason in reasons]
 
 
-def _listen(clips: Sequence[Segment]) -> list[str | None]:
+def _reasons(clips: Sequence[Segment]) -> list[str | None]:
     reasons = []
     for clip in clips:
         try:
-            reasons.append(why_not_speech(*decode(clip.path, clip.start, clip.end)))
+            waveform = open_waveform(clip.path, clip.start, clip.end)
+            with room_for(waveform):
+                reasons.append(why_not_speech(waveform.samples(), waveform.rate))
         except BadClipError as error:  # it has changed since it was scanned
             reasons.append(str(error))
     return reasons
@@ -58,7 +62,8 @@ def why_not_speech(samples: Array, rate: int) -> str | None:
     if len(samples) < _SHORTEST_SECONDS * rate:
         return None
     reason = SILENT
-    for piece in np.array_split(samples, -(-len(samples) // (_PIECE_SECONDS * rate))):
+    piece_count = math.ceil(len(samples) / (_PIECE_SECONDS * rate))
+    for piece in np.array_split(samples, piece_count):
         if piece.min() == piece.max():
             continue
         found = _judge(_spectra(piece, rate))

@@ -1,30 +1,24 @@
-"""Frames, spectra and mel bands, shared by the extractors. They follow librosa's conventions."""
+"""Spectra and mel bands, shared by the extractors. They follow librosa's conventions."""
 
 import functools
 
 import numpy as np
 import scipy.fft
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ser_bench.core.arrays import Array
 
 
-def frames(samples: Array, size: int, hop: int) -> Array:
-    """A view with one centred frame a row."""
-    padded = np.zeros(len(samples) + size, dtype=samples.dtype)
-    padded[size // 2 : size // 2 + len(samples)] = samples
-    return sliding_window_view(padded, size)[::hop]
-
-
 def magnitudes(framed: Array, window: str = "hann", n_fft: int | None = None) -> Array:
     """The magnitude spectrum of each row."""
-    return np.abs(scipy.fft.rfft(framed * taper(window, framed.shape[1]), n_fft))
+    tapered = framed * taper(window, framed.shape[1])
+    return np.abs(scipy.fft.rfft(tapered, n_fft))
 
 
 @functools.cache
 def taper(name: str, size: int) -> Array:
     """A periodic Hann window, or a symmetric Hamming window."""
-    return (np.hanning(size + 1)[:-1] if name == "hann" else np.hamming(size)).astype(np.float32)
+    window = np.hanning(size + 1)[:-1] if name == "hann" else np.hamming(size)
+    return window.astype(np.float32)
 
 
 @functools.cache
@@ -38,15 +32,15 @@ def mel_filters(rate: int, n_fft: int, bands: int) -> Array:
     return (triangles * 2 / (edges[2:] - edges[:-2])).astype(np.float32)
 
 
-def decibels(power: Array) -> Array:
+def decibels(power: Array, *, overwrite: bool = False) -> Array:
     """Power in dB, floored 80 dB below its peak."""
-    level = 10 * np.log10(np.maximum(power, 1e-10))
-    return np.maximum(level, level.max() - 80)
+    level = np.maximum(power, 1e-10, out=power if overwrite else None)
+    np.log10(level, out=level)
+    level *= 10
+    return np.maximum(level, level.max() - 80, out=level)
 
 
 def cepstra(band_power: Array, count: int) -> Array:
-    return scipy.fft.dct(decibels(band_power), norm="ortho")[:, :count]
-
-
-def pre_emphasize(samples: Array, factor: float = 0.97) -> Array:
-    return np.append(samples[:1], samples[1:] - factor * samples[:-1])
+    """The first `count` coefficients of each row. They overwrite `band_power`, which is large for a long clip."""
+    level = decibels(band_power, overwrite=True)
+    return scipy.fft.dct(level, norm="ortho", overwrite_x=True)[:, :count]

@@ -6,12 +6,13 @@ from typing import Any, ClassVar
 
 from ser_bench.core.arrays import Array
 
-Extract = Callable[[Array, int], Array]
+Extract = Callable[[Any, int], Array]  # of samples and their rate
 
 
 class Extractor:
     fixed_rate: ClassVar[int | None] = None  # clips are resampled to it
     min_seconds: ClassVar[float] = 0.01
+    reads_slices: ClassVar[bool] = False  # it only slices its samples, in order, so a long clip can come as a `Tape`
     version: ClassVar[int] = 1  # part of the cache key. Raise it with any change that moves the values
 
     def names(self) -> list[str]:

@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 
 from ser_bench.audio.bad_clip import BadClipError
-from ser_bench.audio.decode import decode
-from ser_bench.audio.digest import digest_of
-from ser_bench.audio.prepare import fix_length, prepare, resample
+from ser_bench.audio.decode import open_waveform
+from ser_bench.audio.digest import verified
+from ser_bench.audio.prepare import prepared, with_length
+from ser_bench.audio.room import room_for
+from ser_bench.audio.tape import Tape
+from ser_bench.audio.waveform import Waveform, is_one_block
 from ser_bench.core.arrays import Array
 from ser_bench.core.sections import Audio
 from ser_bench.core.spec import Spec
@@ -32,23 +35,33 @@ class Extraction:
 
 
 def weights_revision(extractor: Any) -> str:
-    return getattr(extractor, "weights_revision", str)()
+    return extractor.weights_revision() if hasattr(extractor, "weights_revision") else ""
 
 
 def extract_clips(extraction: Extraction, batch: Sequence[tuple[str, Clip]]) -> list[tuple[str, Array]]:
     extractor = extraction.extractor.build()
-    with nullcontext(extractor.extract) if extraction.extractor.is_own else extractor.started() as extract:
+    started = nullcontext(extractor.extract) if extraction.extractor.is_own else extractor.started()
+    with started as extract:
         return [(digest, _row(extraction, extractor, extract, clip, digest)) for digest, clip in batch]
 
 
 def _row(extraction: Extraction, extractor: Any, extract: Extract, clip: Clip, digest: str) -> Array:
     try:
-        samples, rate = _samples(extraction, clip, digest)
-        target = traits_of(extractor).fixed_rate or rate
-        samples = resample(samples, rate, target)
-        if (short := int(traits_of(extractor).min_seconds * target) - len(samples)) > 0:
-            samples = np.pad(samples, (0, short))  # only a shortened copy: short originals are refused earlier
-        row = np.asarray(extract(samples, target), dtype="<f4").ravel()
+        # Were the file to have changed, its features would be stored under the digest of what it held before.
+        waveform = verified(open_waveform(clip.path, clip.start, clip.end), digest)
+        with room_for(waveform):
+            waveform = prepared(waveform, extraction.audio)
+            if extraction.augmentations:
+                waveform = _augmented(waveform, extraction, digest)
+            waveform = _suited_to(extractor, waveform)
+            reads_slices = not extraction.extractor.is_own and extractor.reads_slices
+            if reads_slices and not is_one_block(waveform.length, waveform.rate):
+                tape = Tape(waveform)
+                values = extract(tape, waveform.rate)
+                tape.finish()
+            else:
+                values = extract(waveform.samples(), waveform.rate)
+        row = np.asarray(values, dtype="<f4").ravel()
     except BadClipError as error:
         raise InputError(f"{clip.path} {error}.") from error
     except (SerbenchError, OSError):
@@ -60,13 +73,20 @@ def _row(extraction: Extraction, extractor: Any, extract: Extract, clip: Clip, d
     return row
 
 
-def _samples(extraction: Extraction, clip: Clip, digest: str) -> tuple[Array, int]:
-    samples, rate = decode(clip.path, clip.start, clip.end)
-    if digest_of(samples, rate) != digest:  # its features would be stored under the digest of what it held before
-        raise BadClipError("changed during the run. Run again")
-    samples, rate = prepare(samples, rate, extraction.audio)
+def _augmented(waveform: Waveform, extraction: Extraction, digest: str) -> Waveform:
+    samples = waveform.samples()
     for place, step in enumerate(extraction.augmentations):
         # Seeded by content, so a copy is the same whichever clips are extracted beside it.
-        random = np.random.default_rng([step.settings.get("seed", 0), extraction.copy, place, int(digest, 16)])
-        samples = np.asarray(step.build().apply(samples, rate, random), dtype=np.float32)
-    return (fix_length(samples, rate, extraction.audio.length) if extraction.augmentations else samples), rate
+        seeds = [step.settings.get("seed", 0), extraction.copy, place, int(digest, 16)]
+        altered = step.build().apply(samples, waveform.rate, np.random.default_rng(seeds))
+        samples = np.asarray(altered, dtype=np.float32)
+    return with_length(Waveform.of(samples, waveform.rate), extraction.audio.length)
+
+
+def _suited_to(extractor: Any, waveform: Waveform) -> Waveform:
+    traits = traits_of(extractor)
+    waveform = waveform.resampled(traits.fixed_rate or waveform.rate)
+    shortest = int(traits.min_seconds * waveform.rate)
+    if waveform.length < shortest:  # only a shortened copy: short originals are refused earlier
+        return waveform.cut(0, shortest)
+    return waveform

@@ -4,12 +4,14 @@ import numpy as np
 import scipy.fft
 
 from ser_bench.core.arrays import Array
-from ser_bench.dsp.spectra import frames, pre_emphasize, taper
+from ser_bench.dsp.frames import Frames
+from ser_bench.dsp.linear_prediction import lpc_by_frame
+from ser_bench.dsp.spectra import taper
 from ser_bench.extractors.base import Extractor
-from ser_bench.extractors.lpc import lpc_by_frame
 from ser_bench.settings import component, setting
 
 _FRAME, _HOP, _FFT = 330, 110, 1024
+_LOWEST_HERTZ = 150
 
 
 @component
@@ -28,14 +30,29 @@ class Formants(Extractor):
         return [f"formant{i + 1}_hz" for i in range(self.count)]
 
     def extract(self, samples: Array, rate: int) -> Array:
-        framed = frames(pre_emphasize(samples), _FRAME, _HOP) * taper("hamming", _FRAME)
-        energy = np.einsum("ij,ij->i", framed, framed)
-        loud = framed[energy >= 0.01 * energy.max()].astype(float)
-        inverse_filter = np.insert(-lpc_by_frame(loud.ravel(), len(loud), self.order), 0, 1, axis=1)
-        dips = np.abs(scipy.fft.rfft(inverse_filter.astype(np.float32), _FFT))
-        peaks = (dips[:, 1:-1] < dips[:, :-2]) & (dips[:, 1:-1] <= dips[:, 2:])
-        peaks[:, : round(150 * _FFT / rate)] = False
-        frame, place = np.nonzero(peaks)
+        frames = Frames(samples, _FRAME, _HOP, pre_emphasis=True)
+        tapered = frames.transformed(lambda block: block * taper("hamming", _FRAME))
+        energies = [np.einsum("ij,ij->i", block, block) for block in tapered]
+        threshold = 0.01 * max(energy.max() for energy in energies)
+        found = [self._peaks(block[energy >= threshold], rate) for block, energy in zip(tapered, energies)]
+        bins, ranks = np.concatenate(found, axis=1)
+
+        hertz = np.zeros(self.count)
+        for rank in range(self.count):
+            candidates = bins[ranks == rank]
+            if len(candidates):
+                hertz[rank] = np.median(candidates) * rate / _FFT
+        return hertz
+
+    def _peaks(self, framed: Array, rate: int) -> Array:
+        """Two rows: the bin of each peak of the frames' LPC spectra, and its rank from the lowest in its frame."""
+        if not len(framed):
+            return np.empty((2, 0), int)
+        coefficients = lpc_by_frame(framed.astype(float).ravel(), len(framed), self.order)
+        inverse_filter = np.insert(-coefficients, 0, 1, axis=1)
+        response = np.abs(scipy.fft.rfft(inverse_filter.astype(np.float32), _FFT))  # it dips where the spectrum peaks
+        is_peak = (response[:, 1:-1] < response[:, :-2]) & (response[:, 1:-1] <= response[:, 2:])
+        is_peak[:, : round(_LOWEST_HERTZ * _FFT / rate)] = False
+        frame, place = np.nonzero(is_peak)
         rank = np.arange(len(frame)) - np.searchsorted(frame, frame)
-        found = (place[rank == i] + 1 for i in range(self.count))
-        return np.array([np.median(bins) * rate / _FFT if len(bins) else 0.0 for bins in found])
+        return np.array([place + 1, rank])

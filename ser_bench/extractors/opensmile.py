@@ -19,6 +19,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ser_bench.audio.waveform import Sliceable, sample_blocks
 from ser_bench.core.arrays import Array
 from ser_bench.core.traits import Traits
 from ser_bench.extractors.base import Extract, Extractor
@@ -51,6 +52,7 @@ class OpenSmile(Extractor):
     ] = setting("ComParE_2016", "The feature set.")  # fmt: skip
 
     min_seconds = 0.06
+    reads_slices = True
     traits = Traits(libraries=("opensmile",))
 
     def names(self) -> list[str]:
@@ -63,7 +65,7 @@ class OpenSmile(Extractor):
         smile.free()
         return names
 
-    def extract(self, samples: Array, rate: int) -> Array:
+    def extract(self, samples: Sliceable, rate: int) -> Array:
         with self.started() as extract:
             return extract(samples, rate)
 
@@ -73,7 +75,7 @@ class OpenSmile(Extractor):
         engines: dict[int, _Engine] = {}
         with ExitStack() as stack:
 
-            def extract(samples: Array, rate: int) -> Array:
+            def extract(samples: Sliceable, rate: int) -> Array:
                 if rate not in engines:
                     engines[rate] = _Engine(self.set, rate, stack)
                 values = engines[rate].run(samples)
@@ -87,17 +89,21 @@ class _Engine:
 
     def __init__(self, name: str, rate: int, stack: ExitStack) -> None:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="serbench-"))
-        config, self.output = Path(folder, "set.conf"), Path(folder, "values")
+        config = Path(folder, "set.conf")
+        self.output = Path(folder, "values")
         # Functionals have no period, and without one the sink refuses to append.
         config.write_bytes(os.fsencode(f"{_lean_config(name)}forcePeriod=0.01\nappend=1\nfilename={self.output}\n"))
-        self.smile, self.taken = _binding().OpenSMILE(), _HTK_HEADER_BYTES
+        self.taken = _HTK_HEADER_BYTES
+        self.smile = _binding().OpenSMILE()
         self.smile.initialize(str(config), _shipped(name)[1] | {"sampleRate": rate}, loglevel=0)
         stack.callback(self.smile.free)
 
-    def run(self, samples: Array) -> Array:
-        # openSMILE takes int16, and an unclipped +1.0 would wrap to -1.0.
-        pcm = (np.clip(samples, -1, 32767 / 32768) * 32768).astype(np.int16)
-        self.smile.external_audio_source_write_data("extsource", pcm.tobytes())
+    def run(self, samples: Sliceable) -> Array:
+        for block in sample_blocks(samples):
+            # openSMILE takes int16, and an unclipped +1.0 would wrap to -1.0.
+            clipped = np.clip(block, -1, 32767 / 32768)
+            pcm = (clipped * 32768).astype(np.int16)
+            self.smile.external_audio_source_write_data("extsource", pcm.tobytes())
         self.smile.external_audio_source_set_eoi("extsource")
         self.smile.run()
         self.smile.reset()  # makes every component anew, which also flushes the file
@@ -107,7 +113,8 @@ class _Engine:
         # After a row, the sink may append its header again. Any other rest is a failed write, which it ignores.
         if len(written) < _HTK_HEADER_BYTES or rest not in (0, _HTK_HEADER_BYTES):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), tempfile.gettempdir())
-        row, self.taken = written[self.taken :][: rows * size], len(written)
+        row = written[self.taken : self.taken + rows * size]
+        self.taken = len(written)
         return np.frombuffer(row, ">f4").astype(np.float32)
 
 

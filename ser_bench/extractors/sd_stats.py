@@ -8,8 +8,10 @@ import functools
 import numpy as np
 import scipy.fft
 
+from ser_bench.audio.waveform import Sliceable
 from ser_bench.core.arrays import Array
-from ser_bench.dsp.spectra import cepstra, frames, magnitudes, mel_filters, taper
+from ser_bench.dsp.frames import Frames, frame_spans, joined
+from ser_bench.dsp.spectra import cepstra, magnitudes, mel_filters, taper
 from ser_bench.extractors.base import Extractor
 from ser_bench.settings import component, setting
 
@@ -17,6 +19,7 @@ DEGREES = (0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75, 2, 2.25, 2.5, 2.75, 3, 3.5, 4)
 _RATE, _FRAME, _HOP, _FFT, _BANDS = 16_000, 512, 160, 1024, 32
 _FOURIER_BANDS, _HAAR_LEVELS = 8, 5
 _LAGS = slice(_RATE // 500, _RATE // 60)  # pitch from 60 to 500 Hz
+_QUARTERS = 18  # bins of |z| on each side of the mean: 0, sixteen quarters of an SD, and the rest
 _SINGLE = (
     "entropy",
     "zcr",
@@ -41,6 +44,7 @@ class SdStats(Extractor):
     cepstra: int = setting(13, "Coefficients in each of the four cepstral families.", ge=1, le=_BANDS)
 
     fixed_rate = _RATE
+    reads_slices = True
 
     def names(self) -> list[str]:
         tracks = [
@@ -54,46 +58,77 @@ class SdStats(Extractor):
         statistics = ["mean", "sd", *(f"{side}_{k}sd" for side in ("below", "above") for k in DEGREES)]
         return [f"{track}_{statistic}" for track in tracks for statistic in statistics]
 
-    def extract(self, samples: Array, rate: int) -> Array:
+    def extract(self, samples: Sliceable, rate: int) -> Array:
         return spread_statistics(self.tracks(samples)).ravel()
 
-    def tracks(self, samples: Array) -> Array:
+    def tracks(self, samples: Sliceable) -> Array:
         """One row a frame, one column a track."""
-        framed = frames(samples, _FRAME, _HOP)
-        power = magnitudes(framed, n_fft=_FFT) ** 2  # padded, so that its inverse is a linear autocorrelation
-        share = power / (power.sum(axis=1, keepdims=True) + 1e-20)
-        entropy = -np.einsum("ij,ij->i", share, np.log(share + 1e-20))
-        signs = framed < 0
-        crossings = np.count_nonzero(signs[:, 1:] != signs[:, :-1], axis=1) / _FRAME
-        energy = _mean_square(framed)
-        lags = scipy.fft.dct(power, type=1)
-        periodicity = lags[:, _LAGS] / (lags[:, :1] + 1e-20)
-        best = periodicity.argmax(axis=1)
-        ratio = np.clip(periodicity.max(axis=1) / _window_lags()[best], 0, 1)
-        pitch = np.where(ratio > 0.5, _RATE / (best + _LAGS.start), 0)
-        gammatone = power @ _gammatone_filters()
-        loudness = (gammatone**0.23).sum(axis=1)  # Zwicker's exponent for specific loudness
-        fourier = np.log(power[:, 1:].reshape(len(power), _FOURIER_BANDS, -1).sum(axis=2) + 1e-10)
-        haar, level = [], framed
-        for _ in range(_HAAR_LEVELS):
-            haar.append(np.log(_mean_square(level[:, ::2] - level[:, 1::2]) + 1e-10))
-            level = (level[:, ::2] + level[:, 1::2]) / 2
-        both = np.hstack(
-            [cepstra(bands, self.cepstra) for bands in (gammatone, power @ mel_filters(_RATE, _FFT, _BANDS))]
-        )
+        frames = Frames(samples, _FRAME, _HOP)
+        measured = joined(map(_measures, frames), frames.count)
+        entropy, crossings, energy, ratio, pitch, loudness, fourier, haar, gammatone, mel = measured
+        cepstral = np.hstack([cepstra(gammatone, self.cepstra), cepstra(mel, self.cepstra)])
         single = entropy, crossings, _change(crossings), energy, _change(energy), ratio, pitch, loudness
-        return np.column_stack([*single, fourier, *haar, both, _change(both)])
+        return np.column_stack([*single, fourier, haar, cepstral, _change(cepstral)])
 
 
 def spread_statistics(tracks: Array) -> Array:
     """One row a track: mean, SD, the shares within each degree below the mean, then those above."""
-    mean, sd = tracks.mean(axis=0), tracks.std(axis=0)
-    z = (tracks - mean) / np.where(sd > 0, sd, 1)
-    # Every degree is a whole number of quarters, so one histogram in quarters of an SD gives them all.
-    quarters = np.minimum(np.ceil(4 * np.abs(z)), 17).astype(int) + 18 * (z >= 0) + 36 * np.arange(len(mean))
-    within = np.bincount(quarters.ravel(), minlength=36 * len(mean)).reshape(-1, 2, 18).cumsum(axis=2)
-    shares = within[:, :, [int(4 * k) for k in DEGREES]].reshape(len(mean), -1) / len(tracks)
+    frame_count, track_count = tracks.shape
+    blocks = [tracks[span] for span in frame_spans(frame_count)]
+    mean = tracks.mean(axis=0)
+    squares = sum(np.square(block - mean).sum(axis=0) for block in blocks)
+    sd = np.sqrt(squares / frame_count)
+    unit = np.where(sd > 0, sd, 1)
+    histogram = sum(_histogram((block - mean) / unit) for block in blocks)
+    within = np.cumsum(histogram, axis=2)[:, :, [int(4 * k) for k in DEGREES]]
+    shares = within.reshape(track_count, -1) / frame_count
     return np.column_stack([mean, sd, shares])
+
+
+def _histogram(z: Array) -> Array:
+    """Frames by track, side of the mean, and quarter of an SD. Every degree is a whole number of quarters."""
+    track_count = z.shape[1]
+    quarter = np.minimum(np.ceil(4 * np.abs(z)), _QUARTERS - 1).astype(int)
+    cell = quarter + _QUARTERS * (z >= 0) + 2 * _QUARTERS * np.arange(track_count)
+    counts = np.bincount(cell.ravel(), minlength=2 * _QUARTERS * track_count)
+    return counts.reshape(track_count, 2, _QUARTERS)
+
+
+def _measures(framed: Array) -> tuple[Array, ...]:
+    """All that depends on one frame alone."""
+    power = magnitudes(framed, n_fft=_FFT) ** 2  # padded, so that its inverse is a linear autocorrelation
+    share = power / (power.sum(axis=1, keepdims=True) + 1e-20)
+    entropy = -np.einsum("ij,ij->i", share, np.log(share + 1e-20))
+    signs = framed < 0
+    crossings = np.count_nonzero(signs[:, 1:] != signs[:, :-1], axis=1) / _FRAME
+    energy = _mean_square(framed)
+    ratio, pitch = _harmonic_ratio_and_pitch(power)
+    gammatone = power @ _gammatone_filters()
+    loudness = (gammatone**0.23).sum(axis=1)  # Zwicker's exponent for specific loudness
+    band_power = power[:, 1:].reshape(len(power), _FOURIER_BANDS, -1).sum(axis=2)
+    fourier = np.log(band_power + 1e-10)
+    mel = power @ mel_filters(_RATE, _FFT, _BANDS)
+    return entropy, crossings, energy, ratio, pitch, loudness, fourier, _haar_levels(framed), gammatone, mel
+
+
+def _harmonic_ratio_and_pitch(power: Array) -> tuple[Array, Array]:
+    lags = scipy.fft.dct(power, type=1)
+    periodicity = lags[:, _LAGS] / (lags[:, :1] + 1e-20)
+    best = periodicity.argmax(axis=1)
+    ratio = np.clip(periodicity.max(axis=1) / _window_lags()[best], 0, 1)
+    pitch = np.where(ratio > 0.5, _RATE / (best + _LAGS.start), 0)
+    return ratio, pitch
+
+
+def _haar_levels(framed: Array) -> Array:
+    """The log power of each level's detail."""
+    levels = []
+    approximation = framed
+    for _ in range(_HAAR_LEVELS):
+        even, odd = approximation[:, ::2], approximation[:, 1::2]
+        levels.append(np.log(_mean_square(even - odd) + 1e-10))
+        approximation = (even + odd) / 2
+    return np.column_stack(levels)
 
 
 def _mean_square(rows: Array) -> Array:

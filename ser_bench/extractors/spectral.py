@@ -4,8 +4,9 @@ import numpy as np
 
 from ser_bench.core.arrays import Array
 from ser_bench.core.traits import Traits
-from ser_bench.dsp.spectra import cepstra, frames, magnitudes, mel_filters
-from ser_bench.dsp.tonal import HOP, N_FFT, RATE, chroma, tonnetz
+from ser_bench.dsp.frames import Frames, frame_spans, joined
+from ser_bench.dsp.spectra import cepstra, magnitudes, mel_filters
+from ser_bench.dsp.tonal import HOP, N_FFT, RATE, chroma, tonnetz, tunings
 from ser_bench.extractors.base import Extractor
 from ser_bench.settings import component, setting
 
@@ -27,18 +28,43 @@ class Spectral(Extractor):
         return [f"{family}{i}" if size > 1 else family for family, size in sizes.items() for i in range(size)]
 
     def extract(self, samples: Array, rate: int) -> Array:
-        framed = frames(samples, N_FFT, HOP)
-        magnitude = magnitudes(framed)
-        power = magnitude**2
-        mel = power @ mel_filters(RATE, N_FFT, 128)
-        rms = np.sqrt(np.einsum("ij,ij->i", framed, framed) / N_FFT)
-        centroid = magnitude @ np.fft.rfftfreq(N_FFT, 1 / RATE) / np.maximum(magnitude.sum(axis=1), 1e-37)
-        tracks = _crossing_rate(samples), chroma(power), cepstra(mel, self.mfcc), rms, mel, centroid
-        return np.hstack([track.mean(axis=0, dtype=float) for track in (*tracks, tonnetz(samples, magnitude))])
+        frames = Frames(samples, N_FFT, HOP)
+        spectrogram = frames.transformed(magnitudes)
+        chroma_tuning, tonnetz_tuning = tunings(spectrogram)
+        measured = (_measures(magnitude, chroma_tuning) for magnitude in spectrogram)
+        pitch_classes, mel, centroid = joined(measured, frames.count)
+        tracks = [
+            _crossing_rate(samples, frames.count),
+            pitch_classes,
+            cepstra(mel.copy(), self.mfcc),
+            frames.track(_rms),
+            mel,
+            centroid,
+            tonnetz(samples, tonnetz_tuning),
+        ]
+        return np.hstack([track.mean(axis=0, dtype=float) for track in tracks])
 
 
-def _crossing_rate(samples: Array) -> Array:
-    negative = samples < -1e-10
-    changes = np.flatnonzero(negative[1:] != negative[:-1])
-    starts = np.arange(0, len(samples) + 1, HOP) - N_FFT // 2
-    return (np.searchsorted(changes, starts + N_FFT - 1) - np.searchsorted(changes, starts)) / N_FFT
+def _measures(magnitude: Array, tuning: float) -> tuple[Array, Array, Array]:
+    """Chroma, mel power and the centroid."""
+    power = magnitude**2
+    mel = power @ mel_filters(RATE, N_FFT, 128)
+    hertz = np.fft.rfftfreq(N_FFT, 1 / RATE)
+    centroid = magnitude @ hertz / np.maximum(magnitude.sum(axis=1), 1e-37)
+    return chroma(power, tuning), mel, centroid
+
+
+def _rms(framed: Array) -> Array:
+    return np.sqrt(np.einsum("ij,ij->i", framed, framed) / N_FFT)
+
+
+def _crossing_rate(samples: Array, frame_count: int) -> Array:
+    """Counted on the samples, as each lies in four frames, and the zeros past either end are no crossing."""
+    crossings = np.empty(frame_count)
+    for span in frame_spans(frame_count):
+        starts = np.arange(span.start, span.stop) * HOP - N_FFT // 2
+        first = max(starts[0], 0)
+        negative = samples[first : starts[-1] + N_FFT] < -1e-10
+        changes = first + np.flatnonzero(negative[1:] != negative[:-1])
+        crossings[span] = np.searchsorted(changes, starts + N_FFT - 1) - np.searchsorted(changes, starts)
+    return crossings / N_FFT

@@ -1,10 +1,13 @@
 """Pooled hidden states of pretrained speech encoders."""
 
+import math
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
+from ser_bench.audio.waveform import Sliceable
 from ser_bench.core.arrays import Array
 from ser_bench.core.traits import Traits
 from ser_bench.errors import InputError
@@ -34,21 +37,24 @@ class SpeechEmbedding(Pretrained):
 
     min_seconds = 0.05
     version = 2
+    reads_slices = True
     traits = Traits(requires=("torch", "transformers"), libraries=("torch", "transformers"))
 
     def names(self) -> list[str]:
         layers, width = self._shape()
         return [f"layer{layer}_{kind}{i}" for layer in layers for kind in self.pooling.split("_") for i in range(width)]
 
-    def extract(self, samples: Array, rate: int) -> Array:
+    def extract(self, samples: Sliceable, rate: int) -> Array:
         from ser_bench.networks.speech import SpeechEncoder
 
-        encoder = self.network(SpeechEncoder, self._shape()[0], self._normalizes())
-        windows = np.array_split(samples, -(-len(samples) // _WINDOW))
-        counts, means, variances, peaks = map(np.array, zip(*map(encoder, windows)))
+        layers, _ = self._shape()
+        encoder = self.network(SpeechEncoder, layers, self._normalizes())
+        by_window = [encoder(window) for window in _windows(samples)]
+        counts, means, variances, peaks = (np.array(statistic) for statistic in zip(*by_window))
         mean = np.average(means, axis=0, weights=counts)
-        sd = np.sqrt(np.average(variances + (means - mean) ** 2, axis=0, weights=counts))
-        return np.hstack([mean, sd, peaks.max(axis=0)][: self.pooling.count("_") + 1]).ravel()
+        variance = np.average(variances + (means - mean) ** 2, axis=0, weights=counts)
+        pooled = {"mean": mean, "sd": np.sqrt(variance), "max": peaks.max(axis=0)}
+        return np.hstack([pooled[kind] for kind in self.pooling.split("_")]).ravel()
 
     def settled(self) -> dict[str, Any]:
         return super().settled() | {"normalize": "always" if self._normalizes() else "never"}
@@ -90,3 +96,14 @@ class SpeechEmbedding(Pretrained):
         if not all(-count <= layer < count for layer in wanted):
             raise InputError(f"speech_embedding: {self.model} has layers 0 to {count - 1}, not {self.layers}.")
         return tuple(sorted({layer % count for layer in wanted})), config.get("d_model") or config["hidden_size"]
+
+
+def _windows(samples: Sliceable) -> Iterator[Array]:
+    """As few equal windows as will do. The first ones take the samples that are left over, one each."""
+    count = math.ceil(len(samples) / _WINDOW)
+    size, longer = divmod(len(samples), count)
+    start = 0
+    for index in range(count):
+        stop = start + size + (index < longer)
+        yield samples[start:stop]
+        start = stop

@@ -5,9 +5,11 @@ from typing import Literal
 
 import numpy as np
 
+from ser_bench.audio.waveform import Sliceable
 from ser_bench.core.arrays import Array
 from ser_bench.core.traits import Traits
-from ser_bench.dsp.spectra import decibels, frames, magnitudes, mel_filters, pre_emphasize
+from ser_bench.dsp.frames import Frames
+from ser_bench.dsp.spectra import decibels, magnitudes, mel_filters
 from ser_bench.extractors.pretrained import Pretrained
 from ser_bench.settings import component, setting
 
@@ -23,21 +25,27 @@ class Vgg16(Pretrained):
     )
 
     traits = Traits(requires=("torch", "transformers"), libraries=("torch",))
+    reads_slices = True
 
     def names(self) -> list[str]:
         places = {"all": [""], "time": [f"_band{band}" for band in range(7)]}
         places["none"] = [f"{band}_time{time}" for band in places["time"] for time in range(7)]
         return [f"vgg{channel}{place}" for channel in range(512) for place in places[self.pooling]]
 
-    def extract(self, samples: Array, rate: int) -> Array:
+    def extract(self, samples: Sliceable, rate: int) -> Array:
         from ser_bench.networks.vgg import Vgg
 
         maps = self.network(Vgg)(picture(samples))
-        return maps.mean(axis={"all": (1, 2), "time": (2,), "none": ()}[self.pooling]).ravel()
+        pooled_axes = {"all": (1, 2), "time": (2,), "none": ()}[self.pooling]
+        return maps.mean(axis=pooled_axes).ravel()
 
 
-def picture(samples: Array) -> Array:
+def picture(samples: Sliceable) -> Array:
     """Log-mel bands by frames, scaled to 0..1, with the highest band on top."""
-    power = magnitudes(frames(pre_emphasize(samples), 320, 160), "hamming", 512) ** 2
-    level = decibels(power @ mel_filters(16_000, 512, 40)).T[::-1]
-    return (level - level.min()) / max(float(np.ptp(level)), 1e-6)
+    frames = Frames(samples, size=320, hop=160, pre_emphasis=True)
+    filters = mel_filters(16_000, 512, 40)
+    mel = frames.track(lambda block: magnitudes(block, "hamming", 512) ** 2 @ filters)
+    level = decibels(mel, overwrite=True).T[::-1]
+    scaled = level - level.min()
+    scaled /= max(float(np.ptp(level)), 1e-6)
+    return scaled
