@@ -1,6 +1,7 @@
 """What extractors gave for each row, read only when and as far as it is needed."""
 
 import hashlib
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -64,7 +65,7 @@ class Inputs:
     def of(cls, matrix: Array, names: list[str]) -> "Inputs":
         matrix = np.ascontiguousarray(matrix, dtype=np.float32)
         columns = Columns(names, [Matrix(matrix)], np.zeros(len(matrix), dtype=int), np.arange(len(matrix)))
-        return cls((columns,), _digest(matrix.data, str(matrix.shape).encode()))
+        return cls((columns,), values_identity(row_checksums(matrix), matrix.shape[1]))
 
     @classmethod
     def side_by_side(cls, parts: Sequence["Inputs"]) -> "Inputs":
@@ -92,7 +93,8 @@ class Inputs:
         return names
 
     def take(self, rows: Array) -> "Inputs":
-        return Inputs(tuple(own.take(rows) for own in self.columns), _digest(self.identity.encode(), rows.tobytes()))
+        columns = tuple(own.take(rows) for own in self.columns)
+        return Inputs(columns, _digest(self.identity.encode(), rows.tobytes()))
 
     def read(self, rows: Array | None = None, dtype: DTypeLike = np.float32) -> Array:
         """A new matrix of these rows, or of all."""
@@ -112,7 +114,8 @@ class Inputs:
     def in_memory(self) -> "Inputs":
         """The same values, no longer tied to any file."""
         places = np.arange(len(self))
-        return Inputs((Columns(self.names, [Matrix(self.read())], np.zeros_like(places), places),), self.identity)
+        columns = Columns(self.names, [Matrix(self.read())], np.zeros_like(places), places)
+        return Inputs((columns,), self.identity)
 
 
 def in_batches(rows: Array, width: int) -> list[Array]:
@@ -121,7 +124,16 @@ def in_batches(rows: Array, width: int) -> list[Array]:
     return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
-def _digest(*parts: bytes | memoryview) -> str:
+def row_checksums(matrix: Array) -> Array:
+    return np.array([zlib.crc32(row) for row in matrix], "<u4")
+
+
+def values_identity(checksums: Array, width: int) -> str:
+    """Made from the rows' checksums, so that it is the same however the rows are spread over blocks."""
+    return _digest(checksums.tobytes(), str(width).encode())
+
+
+def _digest(*parts: bytes) -> str:
     digest = hashlib.sha256()
     for part in parts:
         digest.update(part)

@@ -1,4 +1,4 @@
-"""The feature matrix of a list of clips: from the cache where it has them, else extracted in parallel."""
+"""The features of a list of clips: from the cache where it has them, else extracted in parallel."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -11,6 +11,7 @@ import numpy as np
 from ser_bench.audio.scan import Sound
 from ser_bench.core.arrays import Array
 from ser_bench.core.identity import code_identity
+from ser_bench.core.inputs import Matrix
 from ser_bench.core.registry import load_libraries
 from ser_bench.core.sections import Audio, active
 from ser_bench.core.spec import Spec
@@ -18,12 +19,15 @@ from ser_bench.corpora.clips import Clip
 from ser_bench.errors import InputError
 from ser_bench.extractors.base import Extractor
 from ser_bench.extractors.clips import Extraction, extract_clips, weights_revision
+from ser_bench.extractors.extracted import Extracted
 from ser_bench.options import Options
-from ser_bench.runtime.parallel import spread
+from ser_bench.runtime.parallel import stream
 from ser_bench.runtime.versions import installed
+from ser_bench.store.blocks import BlockWriter, Place, Places, find_rows, inputs_at
 from ser_bench.store.entries import Store, fingerprint
 
 _AUDIO_PATH_VERSION = 1  # raise it when decoding or preparing gives other samples
+_BATCH_CLIPS = 16
 
 
 def compute(
@@ -33,10 +37,10 @@ def compute(
     audio: Audio,
     augment: Sequence[tuple[Spec, ...]],
     options: Options,
-) -> tuple[Array, list[str]]:
-    """Values by copy, clip and feature (copy 0 is the originals), and the features' names."""
+) -> Extracted:
     built = extractor.build()
-    weights, looked_up = weights_revision(built), settled(built)
+    weights = weights_revision(built)
+    looked_up = settled(built)
     identity = [code_identity(extractor), weights, installed("soxr"), _AUDIO_PATH_VERSION]
     if looked_up:  # here and once, so that every worker follows the same answer
         identity.append(looked_up)
@@ -44,49 +48,87 @@ def compute(
     # Asking for the rate that the clips already have changes nothing, so it shares their entries.
     audio = replace(audio, rate=None) if {sound.rate for sound in sounds} == {audio.rate} else audio
     distinct = {sound.digest: clip for clip, sound in zip(clips, sounds)}
-    stores, blocks = [], []
+    stores: list[Store] = []
+    places: list[Place] = []
+    not_finite: list[bool] = []
     for copy, augmentations in enumerate([(), *augment]):
         key = fingerprint(identity, active(audio), copy, [code_identity(step) for step in augmentations])
         stores.append(Store(options.cache / "features" / key))
-        rows = _rows(Extraction(extractor, weights, audio, copy, augmentations), stores[-1], distinct, options)
-        blocks += [rows[sound.digest] for sound in sounds]
-    if len(widths := {len(row) for row in blocks}) > 1:
-        raise InputError(
-            f"{extractor.name} gave from {min(widths)} to {max(widths)} values. It must give a fixed number."
-        )
-    values = np.stack(blocks).reshape(len(stores), len(clips), -1)
-    return values, _names(extractor, stores[0], values.shape[2])
+        extraction = Extraction(extractor, weights, audio, copy, augmentations)
+        good, failed = _rows(extraction, stores[-1], distinct, options)
+        places += [good.get(sound.digest) or failed[sound.digest] for sound in sounds]
+        not_finite += [sound.digest in failed for sound in sounds]
+    _require_one_width({place.width for place in places}, extractor)
+    names = _names(extractor, stores[0], places[0].width)
+    return Extracted(inputs_at(places, names), np.flatnonzero(not_finite))
 
 
 def settled(extractor: Any) -> dict[str, Any]:
     return extractor.settled() if isinstance(extractor, Extractor) else {}
 
 
-def _rows(extraction: Extraction, store: Store, clips: dict[str, Clip], options: Options) -> dict[str, Array]:
-    cached = ((digest, store.get(digest)) for digest in clips)
-    rows: dict[str, Array] = {digest: np.frombuffer(entry, "<f4") for digest, entry in cached if entry}
-    missing = [(digest, clip) for digest, clip in clips.items() if digest not in rows]
-    if missing:
-        load_libraries(extraction.extractor.cls)
-        batches = list(_batches(missing, options.jobs))
-        stage = f"Extracting {extraction.extractor.name}" + (f", copy {extraction.copy}" if extraction.copy else "")
-        processes = any(spec.traits.holds_gil for spec in (extraction.extractor, *extraction.augmentations))
-        sizes = list(map(len, batches))
-        for batch in spread(
-            partial(extract_clips, extraction), batches, options, stage, sizes=sizes, processes=processes
-        ):
-            for digest, row in batch:
-                rows[digest] = row
-                if np.isfinite(row).all():  # a failure may have a passing cause
-                    store.put(digest, row.tobytes())
-    return rows
+def _rows(extraction: Extraction, store: Store, clips: dict[str, Clip], options: Options) -> tuple[Places, Places]:
+    """The places of the finite rows, and those of the others."""
+    places = find_rows(store, clips, options.jobs)
+    if len(places) < len(clips) and (writable := store.or_scratch()) != store:
+        store = writable
+        places |= find_rows(store, clips.keys() - places.keys(), options.jobs)
+    missing = [(digest, clip) for digest, clip in clips.items() if digest not in places]
+    if not missing:
+        return places, {}
+    widths = {place.width for place in places.values()}
+    extracted, failed = _extract(extraction, missing, widths, store, options)
+    return places | extracted, failed
+
+
+def _extract(
+    extraction: Extraction, clips: list[tuple[str, Clip]], widths: set[int], store: Store, options: Options
+) -> tuple[Places, Places]:
+    writer = BlockWriter(store)
+    failed: Places = {}  # these are not cached, as a failure may have a passing cause
+    gaps: dict[bytes, Place] = {}
+
+    def receive(_: int, rows: list[tuple[str, Array]]) -> None:
+        widths.update(len(row) for _, row in rows)
+        _require_one_width(widths, extraction.extractor)
+        for digest, row in rows:
+            finite = np.isfinite(row)
+            if finite.all():
+                writer.add(digest, row)
+            else:
+                failed[digest] = gaps.setdefault(np.packbits(finite).tobytes(), _gaps(finite))
+        writer.write_if_overdue()
+
+    load_libraries(extraction.extractor.cls)
+    batches = list(_batches(clips, options.jobs))
+    sizes = [len(batch) for batch in batches]
+    stage = f"Extracting {extraction.extractor.name}" + (f", copy {extraction.copy}" if extraction.copy else "")
+    processes = any(spec.traits.holds_gil for spec in (extraction.extractor, *extraction.augmentations))
+    with writer:
+        stream(partial(extract_clips, extraction), batches, receive, options, stage, sizes=sizes, processes=processes)
+    return writer.places, failed
+
+
+def _gaps(finite: Array) -> Place:
+    """A failed clip is left out, so only which values it lacks is kept. Clips that lack the same share that row."""
+    row = np.where(finite, np.float32(0), np.float32("nan"))
+    return Place(Matrix(row[None]), row=0, checksum=0, width=len(row))
+
+
+def _require_one_width(widths: set[int], extractor: Spec) -> None:
+    if len(widths) > 1:
+        raise InputError(
+            f"{extractor.name} gave from {min(widths)} to {max(widths)} values. It must give a fixed number."
+        )
 
 
 def _batches(clips: list[tuple[str, Clip]], jobs: int) -> Iterator[list[tuple[str, Clip]]]:
-    """They shrink towards the end, so that all workers finish together."""
+    """They start small, so that an early stop loses little, and end small, so that all workers finish together."""
     start = 0
     while start < len(clips):
-        size = max(1, min(16, (len(clips) - start) // (3 * jobs)))
+        growing = 1 + start // (3 * jobs)
+        shrinking = max(1, (len(clips) - start) // (3 * jobs))
+        size = min(_BATCH_CLIPS, growing, shrinking)
         yield clips[start : start + size]
         start += size
 
@@ -97,8 +139,12 @@ def _names(spec: Spec, store: Store, count: int) -> list[str]:
         return json.loads(entry)
     extractor = spec.build()
     own = type(extractor).__name__
-    names = list(map(str, extractor.names())) if hasattr(extractor, "names") else [f"{own}_{i}" for i in range(count)]
+    if hasattr(extractor, "names"):
+        names = [str(name) for name in extractor.names()]
+    else:
+        names = [f"{own}_{number}" for number in range(count)]
     if len(names) != count:
         raise InputError(f"{own} gives {count} values but {len(names)} names.")
-    store.put("names", json.dumps(names).encode())
+    if not spec.is_own:
+        store.put("names", json.dumps(names).encode())
     return names

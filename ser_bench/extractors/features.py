@@ -1,8 +1,9 @@
-"""From usable clips to one matrix with the features of all of a recipe's extractors."""
+"""From usable clips to the features of all of a recipe's extractors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
+from itertools import chain
 
 import numpy as np
 
@@ -19,6 +20,11 @@ from ser_bench.extractors.clips import weights_revision
 from ser_bench.extractors.compute import compute
 from ser_bench.extractors.ready_made import ready_made
 from ser_bench.options import Options
+from ser_bench.runtime.memory import in_gigabytes
+from ser_bench.runtime.parallel import workers_see
+from ser_bench.store.blocks import files_of
+
+_READ_WHOLE_BYTES = 64 * 2**20  # so little is quicker to hold than to map for every fold
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,7 @@ def features_of(recipe: Recipe, corpus: Corpus, options: Options) -> Features:
     features = extract_all(
         corpus, recipe.extractors, recipe.audio, recipe.augment, options, skipping(recipe), described
     )
+    features = replace(features, inputs=_within_reach(features.inputs, options))
     if skipped := features.corpus.skipped:
         options.progress.notice(f"Skipped {len(skipped):,} bad clips: {some((f'{f} {why}' for f, why in skipped), 3)}.")
     if features.corpus.has_audio:
@@ -61,52 +68,62 @@ def extract_all(
     skip: Sequence[str] = (),
     described: Sequence[str] = (),
 ) -> Features:
-    rates = sorted({sound.rate for sound in corpus.sounds})
-    if audio.rate is None and rates[0]:
-        # Going down, not up: a wider band in some clips would give their corpus away.
-        audio = replace(audio, rate=rates[0])
-        if len(rates) > 1:
-            lowest = [clip.file for clip, sound in zip(corpus.clips, corpus.sounds) if sound.rate == rates[0]]
-            options.progress.notice(
-                f"The clips have rates of {some(map(str, rates))} Hz. "
-                f"All are brought to {rates[0]} Hz, the rate of {some(lowest, 2)}."
-            )
-    found: dict[int, tuple[Array, list[str]]] = {}
+    has_audio = all(sound.rate for sound in corpus.sounds)
+    if audio.rate is None and has_audio:
+        audio = replace(audio, rate=_lowest_rate(corpus, options))
+    parts: dict[int, Inputs] = {}
     weights = {}
     # Tables are quick to fail, so they are read first.
     for place, spec in sorted(enumerate(extractors), key=lambda pair: not pair[1].traits.ready_made):
         if spec.traits.ready_made:
-            found[place] = ready_made(corpus.clips, spec, described, options)
-            corpus = corpus.flagged(_not_finite(*found[place], spec.settings["path"].name))
+            extracted = ready_made(corpus.clips, spec, described, options)
+            corpus = corpus.flagged(extracted.problems(len(corpus.clips), spec.settings["path"].name))
             corpus.without_bad(skip)
         else:
-            found[place] = compute(corpus.clips, corpus.sounds, spec, audio, augment, options)
-            corpus = corpus.flagged(_not_finite(*found[place], spec.name))
+            extracted = compute(corpus.clips, corpus.sounds, spec, audio, augment, options)
+            corpus = corpus.flagged(extracted.problems(len(corpus.clips), spec.name))
             if revision := weights_revision(spec.build()):
                 weights[spec.settings.get("model", spec.name)] = revision
-    names: list[str] = []
-    for place in sorted(found):
-        taken = set(names)
-        names += [f"{name}_{place + 1}" if name in taken else name for name in found[place][1]]
-    values = found[0][0] if len(found) == 1 else np.concatenate([found[place][0] for place in sorted(found)], axis=2)
+        parts[place] = extracted.inputs
+    inputs = Inputs.side_by_side([parts[place] for place in sorted(parts)])
+
     good = [sound.problem is None for sound in corpus.sounds]
-    corpus, values = corpus.without_bad(skip), values if all(good) else values[:, good]
-    if not rates[0]:
-        corpus = replace(corpus, sounds=[_stand_in(clip, row) for clip, row in zip(corpus.clips, values[0])])
-    return Features(corpus, Inputs.of(values.reshape(-1, len(names)), names), audio.rate, weights)
+    corpus = corpus.without_bad(skip)
+    if not all(good):
+        inputs = inputs.take(np.flatnonzero(np.tile(good, len(inputs) // len(good))))
+    if inputs.nbytes <= _READ_WHOLE_BYTES:
+        inputs = inputs.in_memory()
+    if not has_audio:
+        rows = chain.from_iterable(inputs.batches())
+        corpus = replace(corpus, sounds=[_stand_in(clip, row) for clip, row in zip(corpus.clips, rows)])
+    return Features(corpus, inputs, audio.rate, weights)
+
+
+def _within_reach(inputs: Inputs, options: Options) -> Inputs:
+    """Inputs that every worker can read: on a cluster that does not share the cache, they are sent along."""
+    if workers_see(files_of(inputs), options):
+        return inputs
+    options.progress.notice(
+        f"Not every worker can read {options.cache}, so each is sent all {in_gigabytes(inputs.nbytes)} of features. "
+        "With a shared --cache they would map them."
+    )
+    return inputs.in_memory()
+
+
+def _lowest_rate(corpus: Corpus, options: Options) -> int:
+    """Clips go down to it, not up: a wider band in some would give their corpus away."""
+    rates = sorted({sound.rate for sound in corpus.sounds})
+    if len(rates) > 1:
+        lowest = [clip.file for clip, sound in zip(corpus.clips, corpus.sounds) if sound.rate == rates[0]]
+        options.progress.notice(
+            f"The clips have rates of {some(map(str, rates))} Hz. "
+            f"All are brought to {rates[0]} Hz, the rate of {some(lowest, 2)}."
+        )
+    return rates[0]
 
 
 def _stand_in(clip: Clip, row: Array) -> Sound:
     """Without audio, equal rows count as identical audio, unless they are coarse enough to be equal by chance."""
     coarse = np.count_nonzero(row % 1) < 8
-    return Sound(sha256(row.tobytes() + clip.file.encode() * bool(coarse)).hexdigest()[:32])
-
-
-def _not_finite(block: Array, names: list[str], source: str) -> list[str | None]:
-    problems: list[str | None] = [None] * block.shape[1]
-    for clip in np.flatnonzero(~np.isfinite(block.sum(axis=(0, 2), dtype=float))):
-        lacking = [names[i] for i in np.flatnonzero(~np.isfinite(block[:, clip]).all(axis=0))]
-        problems[clip] = f"has no finite value from {source}" + (
-            f" for {some(lacking, 2)}" if len(lacking) < len(names) else ""
-        )
-    return problems
+    content = row.tobytes() + (clip.file.encode() if coarse else b"")
+    return Sound(sha256(content).hexdigest()[:32])

@@ -4,45 +4,66 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 import ser_bench
 from ser_bench.core.arrays import Array
+from ser_bench.core.inputs import Inputs
 from ser_bench.core.spec import Spec
 from ser_bench.corpora.clips import Clip, segment_name
 from ser_bench.errors import InputError, some
+from ser_bench.extractors.extracted import Extracted
 from ser_bench.extractors.table import FeatureTable
 from ser_bench.extractors.table_rows import STATISTICS, FeatureRows, pooled
 from ser_bench.options import Options
+from ser_bench.store.blocks import BlockWriter, Places, find_rows, inputs_at
 from ser_bench.store.entries import Store, file_marks, fingerprint
 from ser_bench.tables.read import Table
 
 _POOLED = re.compile(rf"({'|'.join(STATISTICS)})\((.*)\)")
 
 
-def ready_made(
-    clips: Sequence[Clip], table: Spec, described: Sequence[str | None], options: Options
-) -> tuple[Array, list[str]]:
+def ready_made(clips: Sequence[Clip], table: Spec, described: Sequence[str | None], options: Options) -> Extracted:
     """As `compute`, for a feature table. Its text is parsed again only when the file or the clips have changed."""
     store = Store(options.cache / "features" / fingerprint(ser_bench.__version__, table.key, described))
     marks = file_marks([table.settings["path"]])
-    # The key is inside the table's one entry, so that an edited table leaves no earlier copies behind.
-    # What describes the clips is part of it, as that decides which columns are features.
-    key = fingerprint(marks, [(clip.file, clip.label, clip.speaker, clip.gender, clip.fold) for clip in clips]).encode()
-    if marks and (entry := store.get("table") or b"").startswith(key):
-        heading, _, values = entry[len(key) :].partition(b"\n")
-        names, notices = json.loads(heading)
-        matrix = np.frombuffer(values, "<f4").reshape(len(clips), -1)
+    # What describes the clips is part of the key, as that decides which columns are features.
+    key = fingerprint(marks, [(clip.file, clip.label, clip.speaker, clip.gender, clip.fold) for clip in clips])
+    digests = [f"{key[:24]}{row:08x}" for row in range(len(clips))]
+
+    heading = store.get(key) if marks else None
+    places = find_rows(store, digests, options.jobs) if heading else {}
+    if heading and len(places) == len(clips):
+        names, notices, not_finite = json.loads(heading)
     else:
         matrix, names, notices = table.build().features(clips, [name for name in described if name])
+        matrix = np.ascontiguousarray(matrix, np.float32)
+        not_finite = [row for row, values in enumerate(matrix) if not np.isfinite(values).all()]
         if marks:
-            heading = json.dumps([names, notices]).encode()
-            store.offer("table", b"".join([key, heading, b"\n", matrix.astype("<f4").tobytes()]))
+            places = _keep(dict(zip(digests, matrix)), store, marks)
+            store.offer(key, json.dumps([names, notices, not_finite]).encode())
     for notice in notices:
         options.progress.notice(notice)
-    return matrix[None], names
+    stored = len(places) == len(clips)
+    inputs = inputs_at([places[digest] for digest in digests], names) if stored else Inputs.of(matrix, names)
+    return Extracted(inputs, np.array(not_finite, dtype=int))
+
+
+def _keep(rows: dict[str, Array], store: Store, marks: str) -> Places:
+    """The places of as many rows as the disk has room for. A table can be read again, so a full disk is no error."""
+    if store.get("marks") not in (None, marks.encode()):
+        store.clear()  # an edited table leaves no earlier copies behind
+    store.offer("marks", marks.encode())
+    writer = BlockWriter(store.or_scratch())
+    kept = find_rows(writer.store, rows)
+    with suppress(OSError), writer:
+        for digest, values in rows.items():
+            if digest not in kept:
+                writer.add(digest, values)
+    return kept | writer.places
 
 
 def features_to_predict(path: Path, names: Sequence[str]) -> tuple[list[str], Array]:

@@ -13,6 +13,7 @@ from ser_bench.audio.files import audio_files
 from ser_bench.audio.speech import SILENT, reasons_against_speech
 from ser_bench.classifiers.scores import labels_and_scores
 from ser_bench.core.arrays import Array
+from ser_bench.core.inputs import Inputs
 from ser_bench.corpora.clips import Clip
 from ser_bench.corpora.corpus import Corpus, listen
 from ser_bench.errors import InputError, choose, some
@@ -33,7 +34,7 @@ _SPEAKER = "the new speaker"
 class _Input:
     files: list[str]
     reasons: dict[str, str]  # why a file gets no label
-    features: Array  # of the other files, in order
+    features: Inputs  # of the other files, in order
 
 
 def open_for_prediction(
@@ -55,14 +56,14 @@ def open_for_prediction(
         if len(rows) < 2:
             raise InputError(f"--reference needs several recordings of speech, and has {len(rows)}.")
         with single_threaded():
-            enrol(model.selectors, rows.astype(float), _SPEAKER)
+            enrol(model.selectors, rows.read(dtype=float), _SPEAKER)
     return model
 
 
 def label(model: Model, audio: Paths, on_bad_clip: str, any_sound: bool, options: Options) -> list[dict[str, Any]]:
     on_bad_clip = choose(on_bad_clip, ("stop", "skip"), "on_bad_clip cannot be")
     given = _read(model, _paths(audio), on_bad_clip, any_sound, options)
-    answers = iter(_answers(model, given.features))
+    answers = (answer for batch in given.features.batches(dtype=float) for answer in _answers(model, batch))
     results = []
     for file in given.files:
         predicted, scores = ("", {}) if file in given.reasons else next(answers)
@@ -75,10 +76,8 @@ def _paths(given: Paths) -> list[Path]:
 
 
 def _answers(model: Model, features: Array) -> list[tuple[str, dict[str, float]]]:
-    if not len(features):
-        return []
     with single_threaded():
-        rows = transform(model.selectors, features.astype(float), np.full(len(features), _SPEAKER))
+        rows = transform(model.selectors, features, np.full(len(features), _SPEAKER))
         labels, scores = labels_and_scores(model.classifier, rows, len(model.classes))
     return [(model.classes[best], dict(zip(model.classes, row))) for best, row in zip(labels, scores.tolist())]
 
@@ -122,10 +121,10 @@ def _not_speech(model: Model, clips: list[Clip], options: Options) -> dict[str, 
     return {clip.file: reason for clip, reason in found if reason and (model.speech_only or reason == SILENT)}
 
 
-def _extract(model: Model, corpus: Corpus, options: Options) -> tuple[Array, dict[str, str]]:
+def _extract(model: Model, corpus: Corpus, options: Options) -> tuple[Inputs, dict[str, str]]:
     """The features of the clips that have finite ones, and the problem of each other clip."""
     if not corpus.clips:
-        return np.empty((0, len(model.names))), {}
+        return Inputs.of(np.empty((0, len(model.names))), model.names), {}
     needed_rate = min(model.audio.rate or 0, 16_000)
     if narrow := [clip.file for clip, sound in zip(corpus.clips, corpus.sounds) if sound.rate < needed_rate]:
         options.progress.notice(
@@ -138,7 +137,7 @@ def _extract(model: Model, corpus: Corpus, options: Options) -> tuple[Array, dic
                 f'Feature {place} was "{trained}" when the model was trained, and is now "{now}". '
                 "Go back to the extractor that it was trained with, or train it again."
             )
-    return features.matrix, dict(features.corpus.skipped)
+    return features.inputs, dict(features.corpus.skipped)
 
 
 def _from_tables(model: Model, paths: list[Path]) -> _Input:
@@ -149,4 +148,4 @@ def _from_tables(model: Model, paths: list[Path]) -> _Input:
         own, block = features_to_predict(path, model.names)
         files += own
         blocks.append(block)
-    return _Input(files, {}, np.vstack(blocks))
+    return _Input(files, {}, Inputs.of(np.vstack(blocks), model.names))

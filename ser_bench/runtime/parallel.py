@@ -12,9 +12,10 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from threadpoolctl import ThreadpoolController
 
 from ser_bench.errors import InputError
@@ -22,6 +23,7 @@ from ser_bench.options import Options, Progress
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+_TASKS_AHEAD = 128  # for each worker
 
 
 def spread(
@@ -38,30 +40,74 @@ def spread(
     Threads are the default: they start at once and share memory. Ask for `processes` when the
     function spends its time in the interpreter, or may not be thread-safe.
     """
-    if not tasks:
-        return []
-    sizes = sizes or [1] * len(tasks)
-    jobs = min(options.jobs, len(tasks))
     results: dict[int, Result] = {}
+    stream(function, tasks, results.__setitem__, options, stage, sizes=sizes, processes=processes)
+    return [results[index] for index in range(len(tasks))]
+
+
+def stream(
+    function: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    receive: Callable[[int, Result], None],
+    options: Options,
+    stage: str,
+    *,
+    sizes: Sequence[int] | None = None,
+    processes: bool = False,
+) -> None:
+    """As `spread`, but each task's index and result go to `receive` as they arrive, and none is held.
+
+    Only the calling thread runs `receive`, so nothing is received once this has returned or raised.
+    """
+    if not tasks:
+        return
+    sizes = sizes or [1] * len(tasks)
     done, total = 0, sum(sizes)
     options.progress.update(stage, done, total)
-    with ExitStack() as stack:
-        pools = None
-        if options.scheduler:
-            stack.enter_context(_cluster(options.scheduler, options.progress))
-        elif processes and jobs > 1:
-            # joblib reuses workers until these arguments change, as they must when users' modules lie elsewhere.
-            start = {"initializer": _exit_with_parent, "initargs": (os.getpid(), os.getcwd(), *sys.path)}
-            stack.enter_context(parallel_config("loky", n_jobs=jobs, inner_max_num_threads=1, **start))
-        else:
-            pools = stack.enter_context(single_threaded())
-            stack.enter_context(parallel_config("threading", n_jobs=jobs))
-        calls = (delayed(_call)(function, task, index, pools) for index, task in enumerate(tasks))
-        for index, result in Parallel(return_as="generator_unordered", batch_size=1)(calls):
-            results[index] = result
-            done += sizes[index]
-            options.progress.update(stage, done, total)
-    return [results[index] for index in range(len(tasks))]
+    with _workers(options, min(options.jobs, len(tasks)), processes) as pools:
+        # joblib does not wait for its results to be taken. Without rounds they would pile up behind a slow disk.
+        round_size = _TASKS_AHEAD * effective_n_jobs(None)
+        for start in range(0, len(tasks), round_size):
+            indices = range(len(tasks))[start : start + round_size]
+            calls = (delayed(_call)(function, tasks[index], index, pools) for index in indices)
+            arrivals = Parallel(return_as="generator_unordered", batch_size=1)(calls)
+            for index, result in arrivals:
+                try:
+                    receive(index, result)
+                    done += sizes[index]
+                    options.progress.update(stage, done, total)
+                except BaseException as error:
+                    arrivals.throw(error)  # joblib then stops its workers at once, as after an error of theirs
+
+
+def workers_see(paths: Sequence[Path], options: Options) -> bool:
+    """Whether these files are on every worker's disk, which on a cluster they need not be."""
+    if not options.scheduler or not paths:
+        return True
+    with _cluster(options.scheduler, options.progress) as client:
+        client.wait_for_workers(1)
+        answers = client.run(_all_exist, paths, on_error="ignore")
+    return bool(answers) and all(answers.values())
+
+
+def _all_exist(paths: Sequence[Path]) -> bool:
+    return all(map(os.path.exists, paths))
+
+
+@contextmanager
+def _workers(options: Options, jobs: int, processes: bool) -> Iterator[ThreadpoolController | None]:
+    """Choose joblib's backend. Gives the libraries' thread pools if the workers are threads of this process."""
+    if options.scheduler:
+        with _cluster(options.scheduler, options.progress):
+            yield None
+    elif processes and jobs > 1:
+        # joblib reuses workers until these arguments change, as they must when users' modules lie elsewhere.
+        start = {"initializer": _exit_with_parent, "initargs": (os.getpid(), os.getcwd(), *sys.path)}
+        with parallel_config("loky", n_jobs=jobs, inner_max_num_threads=1, **start):
+            yield None
+    else:
+        with single_threaded() as pools, parallel_config("threading", n_jobs=jobs):
+            yield pools
 
 
 def in_threads(function: Callable[[Task], Result], tasks: Sequence[Task], jobs: int) -> list[Result]:
@@ -116,7 +162,7 @@ def _exit_with_parent(parent: int, *_: str) -> None:
 
 
 @contextmanager
-def _cluster(address: str, progress: Progress) -> Iterator[None]:
+def _cluster(address: str, progress: Progress) -> Iterator[Any]:
     if find_spec("distributed") is None:
         raise InputError('--backend dask needs Dask. In a clone of serbench, run: pip install ".[dask]"')
     from distributed import Client
@@ -132,4 +178,4 @@ def _cluster(address: str, progress: Progress) -> Iterator[None]:
         if not cores:
             progress.notice(f"Waiting for a worker to join {address}.")
         config["backend"].effective_n_jobs = lambda n_jobs: max(cores, 16)
-        yield
+        yield client

@@ -1,4 +1,4 @@
-"""The one cache: small checksummed files, safe to share between concurrent runs."""
+"""The one cache: checksummed files, safe to share between concurrent runs."""
 
 import errno
 import functools
@@ -7,15 +7,17 @@ import json
 import os
 import re
 import time
+import uuid
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ser_bench.runtime.files import remove_abandoned, staged
+from ser_bench.runtime.files import can_write, remove_abandoned, scratch_folder, staged
 
 SECTIONS = ("features", "audio", "checkpoints", "demo")
+BLOCK_NAME = re.compile(r"(?P<stem>[0-9a-f]{24})-(?P<checksum>[0-9a-f]{8})\.npy")
 _SETTLED_SECONDS = 2  # a file written within one tick of a coarse clock could change again and keep its times
 _FINGERPRINT = re.compile("[0-9a-f]{32}")
 _DEMO_CLIP = re.compile(r"s\d\d_[a-z]+_\d\d\.wav")
@@ -56,12 +58,7 @@ class Store:
         return entry[4:] if entry[:4] == _checksum(key, entry[4:]) else None
 
     def put(self, key: str, data: bytes) -> None:
-        """Keep an entry, unless the cache is read-only. A full disk is an error, as results would not fit either."""
-        try:
-            self._write(key, _checksum(key, data) + data)
-        except OSError as error:
-            if error.errno in _DISK_FULL:
-                raise
+        self.write(key, _checksum(key, data) + data)
 
     def offer(self, key: str, data: bytes) -> None:
         """`put`, for what is so cheap to do without that not even a full disk matters."""
@@ -74,19 +71,32 @@ class Store:
             return
         if self.get("size") == demo_size(self.folder):
             _unlink([path for path in files if _DEMO_CLIP.fullmatch(path.name)])
-        _unlink([path for path in files if _is_entry(path)])
+        _unlink([path for path in files if _is_ours(path)])
         remove_abandoned(self.folder)
         with suppress(OSError):
             self.folder.rmdir()
 
-    def _write(self, key: str, entry: bytes) -> None:
+    def write(self, name: str, content: bytes | memoryview) -> bool:
+        """False if the cache is read-only. A full disk is an error, as results would not fit either."""
         # Staged beside the folder, so that what a killed run left is found without listing every entry.
         section = self.folder.parent
-        _tidy_once(section)
-        with staged(section, tidy=False) as temporary:
-            temporary.write_bytes(entry)
-            self.folder.mkdir(exist_ok=True)
-            os.replace(temporary, self.folder / key)
+        try:
+            _tidy_once(section)
+            with staged(section, tidy=False) as temporary:
+                temporary.write_bytes(content)
+                self.folder.mkdir(exist_ok=True)
+                os.replace(temporary, self.folder / name)
+        except OSError as error:
+            if error.errno in _DISK_FULL:
+                raise OSError(error.errno, error.strerror, str(section.parent)) from error
+            return False
+        return True
+
+    def or_scratch(self) -> "Store":
+        """This store if it can be written, and else one that lasts as long as this process."""
+        if can_write(self.folder if os.path.isdir(self.folder) else self.folder.parent):
+            return self
+        return Store(scratch_folder() / self.folder.parent.name / self.folder.name)
 
 
 _tidy_once = functools.cache(remove_abandoned)
@@ -94,6 +104,25 @@ _tidy_once = functools.cache(remove_abandoned)
 
 def _checksum(key: str, data: bytes) -> bytes:
     return zlib.crc32(data, zlib.crc32(key.encode())).to_bytes(4)
+
+
+def block_name(content: memoryview) -> str:
+    """An entry starts with its checksum. A block must stay a NumPy file, so its name has it."""
+    stem = uuid.uuid4().hex[:24]
+    return f"{stem}-{zlib.crc32(content, zlib.crc32(stem.encode())):08x}.npy"
+
+
+def is_intact(path: Path) -> bool:
+    """Whether an entry or a block has the checksum of its own name and content."""
+    with path.open("rb") as file:
+        if block := BLOCK_NAME.fullmatch(path.name):
+            name, stored = block["stem"], bytes.fromhex(block["checksum"])
+        else:
+            name, stored = path.name, file.read(4)
+        checksum = zlib.crc32(os.fsencode(name))
+        while piece := file.read(1 << 20):
+            checksum = zlib.crc32(piece, checksum)
+    return stored == checksum.to_bytes(4)
 
 
 def demo_size(folder: Path) -> bytes:
@@ -137,16 +166,11 @@ def _files(folder: Path) -> list[Path]:
         return []
 
 
-def _is_entry(path: Path) -> bool:
-    """Read in pieces, as a file that is not an entry can have any size."""
+def _is_ours(path: Path) -> bool:
     try:
-        with path.open("rb") as file:
-            stored, checksum = file.read(4), zlib.crc32(os.fsencode(path.name))
-            while piece := file.read(1 << 20):
-                checksum = zlib.crc32(piece, checksum)
+        return is_intact(path)
     except OSError:
         return False
-    return stored == checksum.to_bytes(4)
 
 
 def _unlink(paths: list[Path]) -> None:

@@ -61,19 +61,19 @@ def slow(here):
     return SMALL | {"extractor": "slow_parts.Slow"}
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_stopped_run_leaves_no_folder_or_worker_and_is_reused(slow, stop):
     command = [*COMMAND, "run", save(slow), "--cache", "cache", "--jobs", "2"]
     # A shell ignores Ctrl-C in its background jobs, and the run would inherit that from a test started so.
     listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(command, stderr=subprocess.DEVNULL, preexec_fn=listen) as process:
-        until(lambda: len(logged("calls")) >= 20)
+        until(lambda: len(logged("calls")) >= 40)
         process.send_signal(stop)
-    assert process.returncode == (130 if stop == signal.SIGINT else -9)
+    assert process.returncode == (-9 if stop == signal.SIGKILL else 130)
     until(lambda: not any(map(alive, logged("calls"))), 5)
     assert not Path("results").exists()
     subprocess.run(command, check=True, capture_output=True)
-    assert len(logged("calls")) <= 60 + 2  # each worker may have been in the middle of a clip
+    assert len(logged("calls")) <= 60 + 20  # each worker was in the middle of a batch, and a kill loses a few more
 
 
 def test_four_runs_at_once_share_an_empty_cache(here):

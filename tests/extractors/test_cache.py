@@ -64,16 +64,27 @@ def test_a_feature_table_is_parsed_again_when_it_or_its_clips_change(calls, monk
     np.testing.assert_equal(read("extractor.ignore=x0"), (X.round(2)[:, 1:].astype("f4"), 1))
 
 
-def test_damaged_entries_are_recomputed(calls):
+@pytest.mark.parametrize("damage", ["emptied", "cut", "header", "value", "replaced"])
+def test_a_damaged_block_is_recomputed(calls, damage):
     expected = stored_predictions(ser_bench.run(SMALL))
-    entries = sorted(Path("cache/features").glob("*/*"))
-    entries[0].write_bytes(b"")
-    entries[1].write_bytes(entries[1].read_bytes()[:-1] + b"\x55")
-    entries[2].write_bytes(entries[3].read_bytes())
+    block = min(Path("cache/features").glob("*/*.npy"))
+    content, held = block.read_bytes(), len(np.load(block)["digests"][0])
+    damaged = {
+        "emptied": b"",
+        "cut": content[:-8],
+        "header": content[:20] + b"((" + content[22:],
+        "value": content[:-1] + bytes([content[-1] ^ 1]),
+    }
+    if damage == "replaced":
+        records = np.load(block)
+        records["values"] += 1
+        np.save(block, records)
+    else:
+        block.write_bytes(damaged[damage])
     next(Path("cache/demo").glob("*/*.wav")).unlink()
     calls.clear()
     assert stored_predictions(ser_bench.run(SMALL)) == expected
-    assert len(calls) == 3
+    assert len(calls) == held and not block.exists()
 
 
 def test_clearing_removes_only_what_serbench_wrote(calls):
