@@ -126,7 +126,7 @@ def _batches(clips: list[tuple[str, Clip]], jobs: int) -> Iterator[list[tuple[st
     """They start small, so that an early stop loses little, and end small, so that all workers finish together."""
     start = 0
     while start < len(clips):
-        growing = 1 + start // (3 * jobs)
+        growing = 1 + start // (5 * jobs)
         shrinking = max(1, (len(clips) - start) // (3 * jobs))
         size = min(_BATCH_CLIPS, growing, shrinking)
         yield clips[start : start + size]

@@ -27,8 +27,9 @@ _BLOCK_BYTES = 32 * 2**20
 _SMALL_BYTES = 2**20
 _MOST_SMALL_BLOCKS = 8
 _DIGEST_BYTES = 16
-# A kill loses what is not yet written: a tenth of the work so far, within these seconds.
-_WAIT_SHARE, _SHORTEST_WAIT, _LONGEST_WAIT = 0.1, 0.1, 120
+# A kill loses what is not yet written: a tenth of the rows so far, or this many seconds' work if that is less.
+_WAITING_SHARE = 0.1
+_LONGEST_WAIT = 120
 
 
 class Place(NamedTuple):
@@ -92,7 +93,6 @@ class BlockWriter:
     store: Store
     places: Places = field(default_factory=dict)
     _waiting: dict[str, Array] = field(default_factory=dict)
-    _started: float = field(default_factory=time.monotonic)
     _last_write: float = field(default_factory=time.monotonic)
 
     def __enter__(self) -> Self:
@@ -108,9 +108,8 @@ class BlockWriter:
             self._write()
 
     def write_if_overdue(self) -> None:
-        now = time.monotonic()
-        patience = min(max(_WAIT_SHARE * (now - self._started), _SHORTEST_WAIT), _LONGEST_WAIT)
-        if now - self._last_write > patience:
+        waited = time.monotonic() - self._last_write
+        if len(self._waiting) >= _WAITING_SHARE * len(self.places) or waited > _LONGEST_WAIT:
             self._write()
 
     def _write(self) -> None:

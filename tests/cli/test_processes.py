@@ -73,7 +73,7 @@ def test_a_stopped_run_leaves_no_folder_or_worker_and_is_reused(slow, stop):
     until(lambda: not any(map(alive, logged("calls"))), 5)
     assert not Path("results").exists()
     subprocess.run(command, check=True, capture_output=True)
-    assert len(logged("calls")) <= 60 + 20  # each worker was in the middle of a batch, and a kill loses a few more
+    assert len(logged("calls")) <= 60 + 16  # each worker may lose two small batches
 
 
 def test_four_runs_at_once_share_an_empty_cache(here):
