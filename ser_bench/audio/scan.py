@@ -3,11 +3,10 @@
 What was found is cached under each file's size, times and inode, so an unchanged corpus is not decoded again.
 """
 
-import json
-import os
+import time
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 from ser_bench import limits
 from ser_bench.audio.bad_clip import BadClipError
@@ -16,14 +15,16 @@ from ser_bench.audio.digest import digest_of
 from ser_bench.audio.segment import Segment
 from ser_bench.audio.signature import SIGNATURE, Folded, fold, signatures, without_zero_padding
 from ser_bench.options import Options
-from ser_bench.runtime.parallel import spread
-from ser_bench.store.entries import Store, file_marks, fingerprint
+from ser_bench.runtime.parallel import stream
+from ser_bench.store.entries import Store, file_mark, fingerprint
+from ser_bench.store.notes import Note, NotedFile, Notes
 
 _BATCH = 64
+_SAVE_SECONDS = 60  # the most work that a kill can lose
 _SIGNED_AT_ONCE = 8  # larger arrays go back to the system when freed, and cost page faults each time
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Sound:
     digest: str = ""  # of the decoded samples, so it is the same in any lossless container
     rate: int = 0
@@ -34,63 +35,67 @@ class Sound:
     signature: bytes = field(default=b"", repr=False)  # without one, only an equal digest makes a twin
 
 
-@dataclass(frozen=True)
-class _Batch:
-    """The clips that share an entry of the cache."""
+class _Findings:
+    """The clips' sounds so far, starting with those in the cache."""
 
-    clips: Sequence[Segment]
-    key: str | None
-    cached: list[Sound | None]
+    def __init__(self, clips: Sequence[Segment], notes: Notes) -> None:
+        self.sounds: dict[int, Sound] = {}  # by the clip's index
+        self._clips = clips
+        self._notes = notes
+        self._clips_of: dict[str, list[int]] = defaultdict(list)
+        for index, clip in enumerate(clips):
+            self._clips_of[str(clip.path)].append(index)
+        # Taken before any file is read, so that a change during the scan is seen by the next one.
+        self._marks = {path: mark for path in self._clips_of if (mark := file_mark(path))}
+        self._unsaved: set[str] = set()
+        self._last_save = time.monotonic()
+        self._look_up()
+
+    def add(self, indices: Sequence[int], sounds: Sequence[Sound]) -> None:
+        for index, sound in zip(indices, sounds):
+            self.sounds[index] = sound
+            if not sound.problem:
+                self._unsaved.add(str(self._clips[index].path))
+        if time.monotonic() - self._last_save > _SAVE_SECONDS:
+            self.save()
+
+    def save(self) -> None:
+        self._notes.add({path: self._noted(path) for path in self._unsaved if path in self._marks})
+        self._unsaved.clear()
+        self._last_save = time.monotonic()
+
+    def _look_up(self) -> None:
+        for path, parts in self._notes.read(self._marks):
+            for index in self._clips_of[path]:
+                if note := parts.get(_part_name(self._clips[index])):
+                    self.sounds[index] = _from_note(note)
+
+    def _noted(self, path: str) -> NotedFile:
+        parts = {}
+        for index in self._clips_of[path]:
+            sound = self.sounds.get(index)
+            if sound and not sound.problem:  # a bad clip is tried in every scan: its failure may have a passing cause
+                parts[_part_name(self._clips[index])] = _to_note(sound)
+        return NotedFile(self._marks[path], parts)
 
 
 def scan(clips: Sequence[Segment], options: Options) -> list[Sound]:
     """What each clip holds. Clips are read file by file, so a table's order cannot have a file decoded many times."""
-    places = [(str(clip.path), clip.start or 0) for clip in clips]
-    order = sorted(range(len(clips)), key=places.__getitem__)
-    sounds = _scan_in_order([clips[index] for index in order], options)
-    sound_of = dict(zip(order, sounds))
-    return [sound_of[index] for index in range(len(clips))]
+    key = fingerprint(DECODER, SIGNATURE, limits.CLIP_SECONDS, limits.SAMPLE_RATES)
+    findings = _Findings(clips, Notes(Store(options.cache / "audio" / key)))
+    unknown = [index for index in range(len(clips)) if index not in findings.sounds]
+    unknown.sort(key=lambda index: (str(clips[index].path), clips[index].start or 0))
+    batches = [unknown[start : start + _BATCH] for start in range(0, len(unknown), _BATCH)]
 
+    def receive(number: int, sounds: list[Sound]) -> None:
+        findings.add(batches[number], sounds)
 
-def _scan_in_order(clips: Sequence[Segment], options: Options) -> list[Sound]:
-    store = Store(options.cache / "audio" / fingerprint(DECODER, SIGNATURE, limits.CLIP_SECONDS, limits.SAMPLE_RATES))
-    batches = [_look_up(store, clips[start : start + _BATCH]) for start in range(0, len(clips), _BATCH)]
-
-    incomplete = [batch for batch in batches if not all(batch.cached)]
-    sizes = [batch.cached.count(None) for batch in incomplete]
-    completed = iter(spread(partial(_complete, store), incomplete, options, "Reading audio", sizes=sizes))
-
-    sounds: list[Sound] = []
-    for batch in batches:
-        sounds += filter(None, batch.cached) if all(batch.cached) else next(completed)
-    return sounds
-
-
-def _look_up(store: Store, clips: Sequence[Segment]) -> _Batch:
-    key = _key(clips)
-    entry = store.get(key) if key else None
-    return _Batch(clips, key, _from_entry(entry) if entry else [None] * len(clips))
-
-
-def _key(clips: Sequence[Segment]) -> str | None:
-    paths = list(dict.fromkeys(clip.path for clip in clips))
-    marks = file_marks(paths)
-    if marks is None:  # a missing file should not keep the others out of the cache
-        present = [path for path in paths if os.path.exists(path)]
-        marks = file_marks(present) if present else None
-    return marks and fingerprint(marks, [(str(clip.path), clip.start, clip.end) for clip in clips])
-
-
-def _complete(store: Store, batch: _Batch) -> list[Sound]:
-    unknown = [clip for clip, cached in zip(batch.clips, batch.cached) if cached is None]
-    described = iter(_describe_all(unknown))
-    sounds = [cached or next(described) for cached in batch.cached]
-
-    # A bad clip is tried again in every scan, because its failure may have a passing cause.
-    good = [None if sound.problem else sound for sound in sounds]
-    if batch.key and good != batch.cached:
-        store.offer(batch.key, _to_entry(good))
-    return sounds
+    tasks = [[clips[index] for index in batch] for batch in batches]
+    try:
+        stream(_describe_all, tasks, receive, options, "Reading audio", sizes=[len(batch) for batch in batches])
+    finally:
+        findings.save()
+    return [findings.sounds[index] for index in range(len(clips))]
 
 
 def _describe_all(clips: Sequence[Segment]) -> list[Sound]:
@@ -119,11 +124,24 @@ def _describe(clip: Segment) -> tuple[Sound, Folded | None]:
     return sound, fold(unpadded, rate)
 
 
-def _to_entry(sounds: Sequence[Sound | None]) -> bytes:
-    rows = [sound and vars(sound) | {"signature": sound.signature.hex()} for sound in sounds]
-    return json.dumps(rows).encode()
+def _part_name(clip: Segment) -> str:
+    return f"{clip.start} {clip.end}"
 
 
-def _from_entry(entry: bytes) -> list[Sound | None]:
-    rows = json.loads(entry)
-    return [row and Sound(**row | {"signature": bytes.fromhex(row["signature"])}) for row in rows]
+def _to_note(sound: Sound) -> Note:
+    """Lengths are kept in samples, which take fewer digits."""
+    length = round(sound.seconds * sound.rate)
+    unpadded_length = round(sound.unpadded_seconds * sound.rate)
+    return Note([sound.digest, sound.rate, length, length - unpadded_length], sound.signature)
+
+
+def _from_note(note: Note) -> Sound:
+    digest, rate, length, padding = note.values
+    return Sound(
+        digest=digest,
+        rate=rate,
+        seconds=length / rate,
+        silent=padding == length,
+        unpadded_seconds=(length - padding) / rate,
+        signature=note.data,
+    )

@@ -1,4 +1,4 @@
-"""A signature of 512 bytes that a recording shares with its copies, and not with another take of the same words.
+"""A signature of 224 bytes that a recording shares with its copies, and not with another take of the same words.
 
 It is the ripple of the whole clip's magnitude spectrum: the steps from each frequency to the one 2 Hz higher.
 The ripple comes from interference between parts of the waveform that lie far apart, so no speaker can repeat
@@ -14,9 +14,12 @@ import numpy as np
 
 from ser_bench.core.arrays import Array
 
-SIGNATURE = 2  # raise the number when `signatures` gives other bytes
+SIGNATURE = 3  # raise the number when `signatures` gives other bytes
 CELLS = 512
 SHORTEST_SECONDS = 0.05
+LANDMARK_BITS = 5  # a landmark is a place among 32 cells
+# For each cell a bit for its sign and two for its size, and then the landmarks, which those bits are too coarse for.
+LAYOUT = np.dtype([("signs", "u1", CELLS // 8), ("sizes", "u1", (2, CELLS // 8)), ("landmarks", "u1", 32)])
 
 _STEP_HERTZ = 2
 _LOWEST_HERTZ = 100
@@ -25,6 +28,8 @@ _FADE_SECONDS = 0.01
 _LEAST_MEASURED = 0.05  # shares of a clip's power
 _LEAST_IN_BANDS = 0.003
 _BLOCK = 2048
+_SIZE_STEPS = (1, 48, 88)  # of a cell's root, where the largest has 127
+_TYPICAL_ROOTS = np.array([0, 30, 66, 108], np.float32)  # below, between and above those steps
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ def fold(samples: Array, rate: int) -> Folded | None:
 
 
 def signatures(clips: Sequence[Folded | None]) -> list[bytes]:
-    """For each clip, one signed byte a cell. Empty if it is None, or holds next to nothing at speech frequencies.
+    """For each clip, the bytes of a `LAYOUT`. Empty if it is None, or holds next to nothing at speech frequencies.
 
     Clips come in batches because an FFT of many rows is over three times as quick for each.
     """
@@ -79,10 +84,29 @@ def signatures(clips: Sequence[Folded | None]) -> list[bytes]:
     return [found.get(index, b"") for index in range(len(clips))]
 
 
-def ripples(signatures: Array) -> Array:
-    """The ripples that rows of signed bytes stand for, each with a length of 1."""
-    roots = signatures.astype(np.float32)
-    cells = roots * np.abs(roots)
+def packed(cells: Array) -> Array:
+    """The `LAYOUT` of each row of cells."""
+    # The square root keeps the signs of cells down to 96 dB below the largest.
+    roots = np.sqrt(np.abs(cells))
+    largest = roots.max(axis=1, keepdims=True)
+    roots *= 127 / np.where(largest > 0, largest, 1)
+    roots = np.copysign(roots, cells).round().astype(np.int8)
+    sizes = sum((np.abs(roots) >= step).view(np.uint8) for step in _SIZE_STEPS)
+
+    records = np.empty(len(cells), LAYOUT)
+    records["signs"] = np.packbits(roots > 0, axis=1)
+    records["sizes"] = np.packbits(np.stack([sizes >> 1, sizes & 1], axis=1), axis=2)
+    # Where the highest and the lowest cell lie in each of 16 interleaved sets of cells. A copy keeps most of them.
+    sets = roots.reshape(len(roots), 2**LANDMARK_BITS, -1)
+    records["landmarks"] = np.hstack([sets.argmax(axis=1), sets.argmin(axis=1)])
+    return records
+
+
+def ripples(records: Array) -> Array:
+    """The ripples that these signatures stand for, each with a length of 1."""
+    bits = np.unpackbits(records["sizes"], axis=2)
+    sizes = _TYPICAL_ROOTS[2 * bits[:, 0] + bits[:, 1]] ** 2
+    cells = np.where(np.unpackbits(records["signs"], axis=1), sizes, -sizes)
     return cells / np.linalg.norm(cells, axis=1, keepdims=True)
 
 
@@ -110,14 +134,8 @@ def _signatures_at_one_rate(clips: Sequence[Folded]) -> list[bytes]:
     steps = np.diff(magnitudes)
     cells = steps.take(_steps_of_cells(), axis=1).sum(axis=1)
 
-    # The square root keeps the signs of cells down to 96 dB below the largest.
-    sizes = np.sqrt(np.abs(cells))
-    largest = sizes.max(axis=1, keepdims=True)
-    sizes *= 127 / np.where(largest > 0, largest, 1)
-    rows = np.copysign(sizes, cells).round().astype(np.int8)
-
-    telling = _stand_for_clips(in_bands, spectra, clips) & rows.any(axis=1)
-    return [row.tobytes() if tells else b"" for row, tells in zip(rows, telling)]
+    telling = _stand_for_clips(in_bands, spectra, clips) & cells.any(axis=1)
+    return [record.tobytes() if tells else b"" for record, tells in zip(packed(cells), telling)]
 
 
 def _stand_for_clips(in_bands: Array, spectra: Array, clips: Sequence[Folded]) -> Array:

@@ -10,8 +10,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ser_bench.audio.scan import Sound
-from ser_bench.audio.signature import CELLS, SHORTEST_SECONDS, ripples
+from ser_bench.audio.signature import CELLS, LANDMARK_BITS, LAYOUT, SHORTEST_SECONDS, ripples
 from ser_bench.core.arrays import Array
+from ser_bench.core.sources import connected
 
 # The share of their cells in which twins have the same sign, by the seconds of the shorter. Unrelated clips agree
 # in about half. A very short clip can be a single steady vowel, which a speaker is able to repeat closely.
@@ -20,7 +21,6 @@ _LEAST_AGREEMENT = {SHORTEST_SECONDS: 0.985, 0.1: 0.96, 0.2: 0.89, 0.3: 0.8, 0.4
 _LEAST_CORRELATION = 0.5
 
 _LANDMARK_ORDERS = 32
-_LANDMARK_BITS = 5  # a landmark is a place among 32 cells
 _LANDMARKS_IN_KEY = 12
 _ROWS_AT_ONCE = 2048
 
@@ -38,36 +38,25 @@ def find_twins(sounds: Sequence[Sound]) -> Array:
 
 
 def _group_by_signature(sounds: Sequence[Sound]) -> Array:
-    signatures = np.frombuffer(b"".join(sound.signature for sound in sounds), np.int8).reshape(-1, CELLS)
-    signs = np.concatenate([_signs(signatures[rows]) for rows in _slices(len(sounds))])
-    landmarks = np.concatenate([_landmarks(signatures[rows]) for rows in _slices(len(sounds))])
+    signatures = np.frombuffer(b"".join(sound.signature for sound in sounds), LAYOUT)
+    signs = np.ascontiguousarray(signatures["signs"]).view(np.uint64)
     seconds = [sound.unpadded_seconds for sound in sounds]
     least_agreement = np.interp(seconds, list(_LEAST_AGREEMENT), list(_LEAST_AGREEMENT.values()))
 
     firsts = np.arange(len(sounds))
-    for order in _orders(landmarks, signs):
+    for order in _orders(signatures["landmarks"], signs):
         agreeing = _agreement_with_next(signs, order) >= _larger_with_next(least_agreement[order])
         one, other = order[:-1][agreeing], order[1:][agreeing]
         apart = firsts[one] != firsts[other]
         one, other = one[apart], other[apart]
         twins = _correlated(signatures, one, other)
-        firsts = _joined(firsts, one[twins], other[twins])
+        firsts = connected(len(sounds), firsts[one[twins]], firsts[other[twins]])[firsts]
     return firsts
 
 
 def _slices(rows: int) -> Iterator[slice]:
     for start in range(0, rows, _ROWS_AT_ONCE):
         yield slice(start, start + _ROWS_AT_ONCE)
-
-
-def _signs(signatures: Array) -> Array:
-    return np.packbits(signatures > 0, axis=1).view(np.uint64)
-
-
-def _landmarks(signatures: Array) -> Array:
-    """Where the highest and the lowest cell lie in each of 16 interleaved sets of cells. A copy keeps most of them."""
-    sets = signatures.reshape(len(signatures), 2**_LANDMARK_BITS, -1)
-    return np.hstack([sets.argmax(axis=1), sets.argmin(axis=1)]).astype(np.uint8)
 
 
 def _orders(landmarks: Array, signs: Array) -> Iterator[Array]:
@@ -80,7 +69,7 @@ def _orders(landmarks: Array, signs: Array) -> Iterator[Array]:
     for _ in range(_LANDMARK_ORDERS):
         keys = np.zeros(len(landmarks), np.uint64)
         for chosen in random.choice(len(columns), _LANDMARKS_IN_KEY, replace=False):
-            keys <<= _LANDMARK_BITS
+            keys <<= LANDMARK_BITS
             keys |= columns[chosen]
         yield np.argsort(keys, kind="stable")
     for keys in signs.T:
@@ -100,22 +89,9 @@ def _larger_with_next(values: Array) -> Array:
 def _correlated(signatures: Array, one: Array, other: Array) -> Array:
     correlated = np.empty(len(one), bool)
     for rows in _slices(len(one)):
-        ones, others = signatures[one[rows]], signatures[other[rows]]
-        correlation = np.vecdot(ripples(ones), ripples(others))
+        ones, others = ripples(signatures[one[rows]]), ripples(signatures[other[rows]])
+        correlation = np.vecdot(ones, others)
         # Any two clean tones agree in their many empty cells, so the few that are left must match more closely.
         both_empty = np.mean((ones == 0) & (others == 0), axis=1)
         correlated[rows] = correlation >= _LEAST_CORRELATION + (0.99 - _LEAST_CORRELATION) * both_empty
     return correlated
-
-
-def _joined(firsts: Array, one: Array, other: Array) -> Array:
-    """The first of each clip's group, once the groups of each pair of `one` and `other` are joined."""
-    if not len(one):
-        return firsts
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    links = coo_array((np.ones(len(one)), (firsts[one], firsts[other])), shape=(len(firsts), len(firsts)))
-    _, groups = connected_components(links, directed=False)
-    _, first_of_group = np.unique(groups, return_index=True)
-    return first_of_group[groups[firsts]]

@@ -20,7 +20,7 @@ from ser_bench.extractors.table import FeatureTable
 from ser_bench.extractors.table_rows import STATISTICS, FeatureRows, pooled
 from ser_bench.options import Options
 from ser_bench.store.blocks import BlockWriter, Places, find_rows, inputs_at
-from ser_bench.store.entries import Store, file_marks, fingerprint
+from ser_bench.store.entries import Store, file_mark, fingerprint
 from ser_bench.tables.read import Table
 
 _POOLED = re.compile(rf"({'|'.join(STATISTICS)})\((.*)\)")
@@ -29,12 +29,12 @@ _POOLED = re.compile(rf"({'|'.join(STATISTICS)})\((.*)\)")
 def ready_made(clips: Sequence[Clip], table: Spec, described: Sequence[str | None], options: Options) -> Extracted:
     """As `compute`, for a feature table. Its text is parsed again only when the file or the clips have changed."""
     store = Store(options.cache / "features" / fingerprint(ser_bench.__version__, table.key, described))
-    marks = file_marks([table.settings["path"]])
+    mark = file_mark(table.settings["path"])
     # What describes the clips is part of the key, as that decides which columns are features.
-    key = fingerprint(marks, [(clip.file, clip.label, clip.speaker, clip.gender, clip.fold) for clip in clips])
+    key = fingerprint(mark, [(clip.file, clip.label, clip.speaker, clip.gender, clip.fold) for clip in clips])
     digests = [f"{key[:24]}{row:08x}" for row in range(len(clips))]
 
-    heading = store.get(key) if marks else None
+    heading = store.get(key) if mark else None
     places = find_rows(store, digests, options.jobs) if heading else {}
     if heading and len(places) == len(clips):
         names, notices, not_finite = json.loads(heading)
@@ -42,8 +42,8 @@ def ready_made(clips: Sequence[Clip], table: Spec, described: Sequence[str | Non
         matrix, names, notices = table.build().features(clips, [name for name in described if name])
         matrix = np.ascontiguousarray(matrix, np.float32)
         not_finite = [row for row, values in enumerate(matrix) if not np.isfinite(values).all()]
-        if marks:
-            places = _keep(dict(zip(digests, matrix)), store, marks)
+        if mark:
+            places = _keep(dict(zip(digests, matrix)), store, mark)
             store.offer(key, json.dumps([names, notices, not_finite]).encode())
     for notice in notices:
         options.progress.notice(notice)
@@ -52,11 +52,11 @@ def ready_made(clips: Sequence[Clip], table: Spec, described: Sequence[str | Non
     return Extracted(inputs, np.array(not_finite, dtype=int))
 
 
-def _keep(rows: dict[str, Array], store: Store, marks: str) -> Places:
+def _keep(rows: dict[str, Array], store: Store, mark: str) -> Places:
     """The places of as many rows as the disk has room for. A table can be read again, so a full disk is no error."""
-    if store.get("marks") not in (None, marks.encode()):
+    if store.get("mark") not in (None, mark.encode()):
         store.clear()  # an edited table leaves no earlier copies behind
-    store.offer("marks", marks.encode())
+    store.offer("mark", mark.encode())
     writer = BlockWriter(store.or_scratch())
     kept = find_rows(writer.store, rows)
     with suppress(OSError), writer:

@@ -9,7 +9,6 @@ import re
 import time
 import uuid
 import zlib
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,18 +28,19 @@ def fingerprint(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:32]
 
 
-def file_marks(paths: Sequence[Path]) -> str | None:
-    """A key that changes with any change to these files, without reading them. None if there is no such key.
+def file_mark(path: str | Path) -> str | None:
+    """A key that changes with any change to this file, without reading it. None if there is no such key.
 
     It rests on the inode's change time, which no program can set back, and which Windows does not have.
     """
     try:
-        files = [os.stat(path) for path in paths]
+        file = os.stat(path)
     except (OSError, ValueError):
         return None
-    if os.name != "posix" or max(file.st_ctime for file in files) > time.time() - _SETTLED_SECONDS:
+    if os.name != "posix" or file.st_ctime > time.time() - _SETTLED_SECONDS:
         return None
-    return fingerprint(paths, [(file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns) for file in files])
+    state = f"{file.st_ino} {file.st_size} {file.st_mtime_ns} {file.st_ctime_ns}"
+    return hashlib.blake2b(state.encode(), digest_size=8).hexdigest()
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import soxr
 
 from ser_bench.audio import twins
 from ser_bench.audio.scan import Sound, scan
-from ser_bench.audio.signature import CELLS, fold, ripples, signatures
+from ser_bench.audio.signature import CELLS, LAYOUT, fold, packed, ripples, signatures
 from ser_bench.audio.twins import find_twins
 from ser_bench.corpora.clips import Clip
 from ser_bench.corpora.demo import Demo
@@ -159,8 +159,11 @@ def test_the_signature_is_the_ripple_of_the_whole_clips_spectrum(rate):
     magnitudes = np.abs(np.fft.rfft(samples, 3 * rate))[3 * 100 :: 3 * 2]  # from 100 Hz, in steps of 2 Hz
     steps, cell = np.diff(magnitudes), np.arange(512)
     expected = steps[cell] + steps[512 + 11 * cell % 512] + steps[1024 + 41 * cell % 512]
-    found = np.frombuffer(signature(samples.astype("f4"), rate), np.int8)
-    assert ripples(found[None])[0] == pytest.approx(expected / np.linalg.norm(expected), abs=0.002)
+    (found,) = ripples(np.frombuffer(signature(samples.astype("f4"), rate), LAYOUT))
+    share_of_largest = np.abs(expected) / np.abs(expected).max()
+    clear = share_of_largest > 0.001
+    assert np.array_equal(np.sign(found[clear]), np.sign(expected[clear]))
+    assert found @ expected / np.linalg.norm(expected) > 0.93
 
 
 def test_the_signature_of_a_long_clip_needs_no_copy_of_it():
@@ -170,15 +173,15 @@ def test_the_signature_of_a_long_clip_needs_no_copy_of_it():
     found = signature(samples, RATE)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert len(found) == CELLS and peak < samples.nbytes / 20
+    assert len(found) == 224 and peak < samples.nbytes / 20
 
 
 def test_thousands_of_alike_clips_are_grouped_with_few_comparisons(monkeypatch):
     random = np.random.default_rng(0)
     sources = np.concatenate([np.arange(3000), np.zeros(3000, int), np.arange(1000)])
     cells = random.normal(size=(3000, CELLS))[sources] + random.normal(0, 0.15, (len(sources), CELLS))
-    roots = (50 * np.sign(cells) * np.sqrt(np.abs(cells))).astype(np.int8)
-    sounds = [Sound(str(number), unpadded_seconds=2, signature=row.tobytes()) for number, row in enumerate(roots)]
+    records = packed(cells)
+    sounds = [Sound(str(number), unpadded_seconds=2, signature=row.tobytes()) for number, row in enumerate(records)]
     compared = []
     monkeypatch.setattr(twins, "ripples", lambda rows: compared.append(len(rows)) or ripples(rows))
     assert find_twins(sounds).tolist() == sources.tolist()
