@@ -86,6 +86,9 @@ class Bench:
     scratch: Path
     only: str
     peers: Path
+    scale: float = 1
+    against: Path | None = None
+    limit: float = 7200  # seconds
 
     def wants(self, name: str) -> bool:
         return bool(re.search(self.only, name))
