@@ -7,9 +7,12 @@ import re
 import sys
 from pathlib import Path
 
+from ser_bench.core.exhibits import percent
+from ser_bench.core.task import known_scores
+from ser_bench.evaluation.summary import task_of_study
 from ser_bench.recipe.describe import catalogue, settings_table
 from ser_bench.report import views
-from ser_bench.results.stored import open_run, score_of
+from ser_bench.results.stored import open_run
 from ser_bench.tables.show import show
 from ser_bench.tables.write import markdown_text
 
@@ -23,16 +26,15 @@ def audits(*names: str) -> str:
     for name in names:
         study = open_run(REFERENCE / f"{name}_audit")
         cells = dict(zip(study.labels, study.cells))
-        metric, claim = views.claimed_metric(study.cells[0], study.summary["paper"])
-        metric = "accuracy" if metric == "uar" else metric
+        task = task_of_study(study.cells)
+        score = task.in_studies[0]
         scores = [
-            views.percent(score_of(cells[row], metric)[0]) + " leaky" * cells[row]["protocol"]["leaky"]
-            if row in cells
-            else ""
+            percent(score.read(cells[row]).value) + " leaky" * cells[row]["protocol"]["leaky"] if row in cells else ""
             for row in AUDIT_COLUMNS
         ]
-        title = name + " (each emotion against the rest)" * (metric == "one_vs_rest")
-        rows.append([title, views.percent(claim), *scores, views.percent(views.chance(study.cells[0], metric))])
+        title = f"{name} ({task.description})" if task.description else name
+        claim = task.claims(study.summary["paper"])[score.name]
+        rows.append([title, percent(claim), *scores, percent(score.read(study.cells[0]).chance)])
     return markdown_text(["Recipe", "Claimed", *map(str.capitalize, AUDIT_COLUMNS), "Chance"], rows)
 
 
@@ -40,31 +42,32 @@ def runs(*names: str) -> str:
     rows = []
     for name in names:
         metrics = open_run(REFERENCE / name).metrics
-        scores = [views.with_interval(*score_of(metrics, metric)) for metric in ("accuracy", "uar")]
+        scores = [views.with_interval(known_scores()[metric].read(metrics)) for metric in ("accuracy", "uar")]
         counts = f"{metrics['n_clips']:,}", f"{metrics['features'][-1]['mean']:,.0f}"
-        rows.append(
-            [name, *counts, views.percent(metrics["paper"]["accuracy"]), *scores, metrics["protocol"]["description"]]
-        )
+        rows.append([name, *counts, percent(metrics["paper"]["accuracy"]), *scores, metrics["protocol"]["description"]])
     header = ["Recipe", "Clips", "Features", "Claimed", "Accuracy, %", "UAR, %", "Protocol"]
     return _without_empty_columns(header, rows)
 
 
 def study(name: str) -> str:
-    return _without_empty_columns(*views.study(open_run(REFERENCE / name).summary))
+    table = views.study(open_run(REFERENCE / name).summary)
+    return _without_empty_columns(table.header, table.rows)
 
 
 def grid(name: str) -> str:
     """A two-axis sweep, with its first axis down and its second across."""
     cells = open_run(REFERENCE / name).cells
-    metric = "one_vs_rest" if "one_vs_rest" in cells[0] else "accuracy"
+    score = task_of_study(cells).in_studies[0]
     down, across = cells[0]["values"]
-    scores = {tuple(show(cell["values"][axis]) for axis in (down, across)): score_of(cell, metric)[0] for cell in cells}
+    scores = {tuple(show(cell["values"][axis]) for axis in (down, across)): score.read(cell).value for cell in cells}
     rows, columns = (list(dict.fromkeys(key[side] for key in scores)) for side in (0, 1))
-    return markdown_text([down, *columns], [[r, *(views.percent(scores.get((r, c))) for c in columns)] for r in rows])
+    return markdown_text([down, *columns], [[r, *(percent(scores.get((r, c))) for c in columns)] for r in rows])
 
 
 def detectors(name: str) -> str:
-    return markdown_text(*views.detectors(open_run(REFERENCE / name).metrics))
+    run = open_run(REFERENCE / name)
+    table, *_ = run.task.exhibits(run.predictions)
+    return markdown_text(table.header, table.rows)
 
 
 def _without_empty_columns(header: list[str], rows: list[list[str]]) -> str:

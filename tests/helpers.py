@@ -9,6 +9,10 @@ import pytest
 import soundfile
 import yaml
 
+from ser_bench.core.sections import Evaluation
+from ser_bench.corpora.corpus import Corpus
+from ser_bench.evaluation.design import Design
+from ser_bench.evaluation.splits import outer_folds
 from ser_bench.options import Progress
 
 ROOT = Path(__file__).parents[1]
@@ -92,3 +96,10 @@ class Notices(Progress):
 
     def __contains__(self, words):
         return any(words in text for text in self.said)
+
+
+def designed(clips, twins=None, copies=0, **evaluation):
+    """The design and the folds of clips that have no files."""
+    twins = np.arange(len(clips)) if twins is None else np.array(twins)
+    design = Design.of(Corpus(clips, [], twins).samples(copies), Evaluation(**evaluation))
+    return design, outer_folds(design)

@@ -66,7 +66,7 @@ def main(bench: Bench) -> None:
             part = {"name": name} | SETTINGS.get(name, {})
             changes = {"selectors": ["standardize", part]} if kind == "selector" else {"classifier": part}
             recipe = load("demo", {"dataset": "emodb", "selectors": ["standardize"]} | changes)
-            spec, cells = recipe.plan.selectors[-1] if kind == "selector" else recipe.plan.classifier, []
+            spec, cells = recipe.method.selectors[-1] if kind == "selector" else recipe.method.classifier, []
             with single_threaded():
                 for corpus, step in [INPUTS["Demo"], *INPUTS.values()]:  # the first only warms up
                     both = parts(corpus, step, NARROW.get(name))

@@ -12,7 +12,9 @@ PATIENCE = 4  # a slow plain script is stopped when it has taken this many times
 
 def measurable(name: str) -> bool:
     recipe = load(name)
-    specs = [spec for _, each in [(None, recipe), *recipe.cells] for spec in (*each.extractors, *each.plan.walk())]
+    specs = [
+        spec for _, each in [(None, recipe), *recipe.cells] for spec in (*each.extractors, *each.method.components)
+    ]
     return recipe.datasets[0].name in CORPORA and not any(hasattr(spec.cls, "requires") for spec in specs)
 
 

@@ -78,7 +78,7 @@ def matrix(dataset: str, extractor: str = "opensmile") -> tuple[np.ndarray, np.n
     recipe, options = load("demo", {"dataset": dataset, "extractor": extractor}), Options.of({})
     features = features_of(recipe, usable_corpus([recipe], options), options)
     labels = [clip.label for clip in features.corpus.clips]
-    return features.matrix.astype(float), np.unique(labels, return_inverse=True)[1]
+    return features.inputs.read(dtype=float), np.unique(labels, return_inverse=True)[1]
 
 
 @dataclass

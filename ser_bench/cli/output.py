@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rich import box
@@ -31,13 +31,17 @@ def table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
     Console(width=None if sys.stdout.isatty() else 220).print(grid, "", sep="")
 
 
+def show(exhibit: Any) -> None:
+    table(exhibit.header, exhibit.rows)
+
+
 def result(stored: Any) -> None:
     from ser_bench.results.stored import Study
 
     if isinstance(stored, Study):
         _study(stored)
     else:
-        _run(stored.metrics)
+        _run(stored)
     say(f"Results: {stored.folder}")
 
 
@@ -49,24 +53,28 @@ def _study(stored: Any) -> None:
         _labels(classes)
     if protocol := views.common_protocol(stored.cells):
         _protocol(protocol)
-    table(*views.study(stored.summary))
+    show(views.study(stored.summary))
     if "apart" in stored.summary:
         say(stored.summary["apart"])
 
 
-def _run(metrics: dict[str, Any]) -> None:
+def _run(stored: Any) -> None:
+    from ser_bench.core.exhibits import Table as Exhibited
+    from ser_bench.evaluation.summary import scores_by_test_set
     from ser_bench.report import views
 
+    metrics = stored.metrics
     say(f"{metrics['name']} on {metrics['corpus']}: {views.tested_clips(metrics)}", "bold")
     _labels(metrics["classes"])
     _protocol(metrics["protocol"])
-    if sets := views.test_sets(metrics):
-        table(*views.by_group("Tested on", sets))
+    if test_sets := scores_by_test_set(metrics):
+        show(views.by_group("Tested on", stored.task, test_sets))
         say("Pooled over these:")
-    table(*views.headline(metrics))
-    if "one_vs_rest" in metrics:
-        table(*views.detectors(metrics))
-    table(*views.funnel(metrics))
+    show(views.headline(metrics))
+    for exhibit in stored.task.exhibits(stored.predictions):
+        if isinstance(exhibit, Exhibited) and exhibit.prominent:
+            show(exhibit)
+    show(views.funnel(metrics))
     if metrics["paper"]["citation"]:
         say(f"Paper: {metrics['paper']['citation']}")
 
@@ -100,5 +108,5 @@ def _labels(classes: Sequence[str]) -> None:
     say(f"Labels: {some(classes, 40)}")
 
 
-def _protocol(protocol: dict[str, Any]) -> None:
+def _protocol(protocol: Mapping[str, Any]) -> None:
     say(f"Protocol: {protocol['description']}\n", "red" if protocol["leaky"] else "")

@@ -77,32 +77,32 @@ def audit(shared: Shared, recipe: RecipeArgument) -> None:
 def compare(
     shared: Shared,
     runs: Folders,
-    metric: Annotated[str, typer.Option(help="uar, accuracy or one_vs_rest.")] = "uar",
+    metric: Annotated[str, typer.Option(help="uar, accuracy, or another score of the runs' task.")] = "uar",
     format: Annotated[Format, typer.Option(help="How the table is printed.")] = Format.text,
 ) -> None:
     """Rank runs or a sweep's cells, with paired tests."""
     from ser_bench.cli import output
     from ser_bench.report import views
     from ser_bench.tables import write
+    from ser_bench.tables.show import flat
 
     rows = ser_bench.compare(runs, metric)
     groups = [[row for row in rows if row["group"] == number] for number in range(1, rows[-1]["group"] + 1)]
 
     def show() -> None:
         if format == Format.csv:
-            print(write.csv_text(*views.flat(rows)), end="")
+            print(write.csv_text(*flat(rows)), end="")
             return
         for group in groups:
-            caption = f"{group[0]['corpus']}: {group[0]['protocol']}"
-            apart = group[0].get("apart")
+            table, apart = views.comparison(group), group[0]["apart"]
             if format == Format.text:
-                output.say(caption, "bold")
+                output.say(table.title, "bold")
                 if apart:
                     output.say(apart)
-                output.table(*views.comparison(group))
+                output.show(table)
             else:
                 marked_up = write.latex_text if format == Format.latex else write.markdown_text
-                print(marked_up(*views.comparison(group), f"{caption}. {apart}" if apart else caption))
+                print(marked_up(table.header, table.rows, f"{table.title}. {apart}" if apart else table.title))
         if format == Format.text:
             output.say("p tests each run against the first. Runs of other corpora or protocols are ranked apart.")
 

@@ -3,15 +3,17 @@
 from dataclasses import replace
 from typing import Any, Unpack
 
-from ser_bench.core.recipe import Plan, Recipe
+from ser_bench.core.method import Method
+from ser_bench.core.recipe import Recipe
 from ser_bench.core.sections import Evaluation
 from ser_bench.core.spec import Spec
 from ser_bench.corpora.corpus import usable_corpus
 from ser_bench.errors import InputError
-from ser_bench.evaluation.measure import design, measured
-from ser_bench.options import Keywords, Options
+from ser_bench.evaluation.measure import measured, splits_of
+from ser_bench.options import Keywords, Options, Progress
 from ser_bench.recipe.load import Overrides, Source, load
-from ser_bench.results.folder import check_writable, write_study
+from ser_bench.report.folders import write_study
+from ser_bench.results.folder import check_writable
 from ser_bench.results.stored import open_run
 
 
@@ -25,7 +27,7 @@ def audit(recipe: Source, set: Overrides = (), **where: Unpack[Keywords]) -> Any
     if rows["unseen speakers"].evaluation is not loaded.evaluation:
         corpus = usable_corpus([loaded], options)
         try:
-            design([rows["unseen speakers"]], corpus)
+            splits_of([rows["unseen speakers"]], corpus, Progress())
         except InputError as error:
             options.progress.notice(f"The audit has no row for unseen speakers. {error}")
             del rows["unseen speakers"]
@@ -53,8 +55,8 @@ def audit_rows(recipe: Recipe) -> dict[str, Recipe]:
     if published.fit_on == "all":
         evaluations["shuffled labels, as published"] = replace(published, shuffle_labels=True)
     rows = {name: replace(recipe, evaluation=evaluation) for name, evaluation in evaluations.items()}
-    plain = Plan((Spec("selector", "standardize"),), recipe.plan.classifier)
-    baseline = replace(recipe, evaluation=inside, plan=plain, candidates=(), tune=None)
+    plain = Method((Spec("selector", "standardize"),), recipe.method.classifier)
+    baseline = replace(recipe, evaluation=inside, method=plain, candidates=(), tune=None)
     if tuned := _classifier_grids(recipe.tune):
         baseline = load(baseline, {"tune": tuned})
     return rows | {"no selection": baseline}

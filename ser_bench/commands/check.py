@@ -6,12 +6,12 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from ser_bench.core.recipe import Recipe
+from ser_bench.core.recipe import Recipe, grouped
 from ser_bench.corpora.corpus import Corpus, skipping, survey, usable_corpus
 from ser_bench.corpora.labels import refuse_doubtful_labels
 from ser_bench.corpora.threats import twin_groups
 from ser_bench.errors import InputError
-from ser_bench.evaluation.measure import design, grouped, notices_on_folds
+from ser_bench.evaluation.measure import SAME_CLIPS, splits_of
 from ser_bench.evaluation.scales import unscaled_features
 from ser_bench.extractors.features import features_of
 from ser_bench.options import Keywords, Options, Progress
@@ -37,8 +37,10 @@ def check(recipe: Source, set: Overrides = (), **where: Unpack[Keywords]) -> dic
     options, loaded = Options.of(where), load(recipe, set)
     notices = _Notices(options.progress)
     options = replace(options, progress=notices)
-    first, *others = grouped([cell for _, cell in loaded.cells] or [loaded], "dataset", "labels")
+    first, *others = grouped([cell for _, cell in loaded.cells] or [loaded], *SAME_CLIPS)
     corpus, errors = survey(first, options), []
+    for threat in corpus.only([not sound.problem for sound in corpus.sounds]).threats():
+        notices.notice(threat)
     try:
         usable = corpus.without_bad(skipping(first[0]))
     except InputError as error:
@@ -62,18 +64,14 @@ def check(recipe: Source, set: Overrides = (), **where: Unpack[Keywords]) -> dic
 
 def _try_design(cells: list[Recipe], corpus: Corpus, options: Options) -> Corpus:
     """Make the folds as a run would. Ready-made features are read too, as they show which clips are copies."""
-    notices = corpus.threats()
     for cell in {cell.evaluation.task: cell for cell in cells}.values():
         refuse_doubtful_labels(corpus.clips, cell)
     if all(spec.traits.ready_made for spec in cells[0].extractors):
         features = features_of(cells[0], corpus, options)
         corpus = features.corpus
-        notices += unscaled_features(grouped(cells, "extractor")[0], features.matrix, features.names)
-    for same_folds in grouped(cells, "evaluation"):
-        _, _, folds = design(same_folds, corpus)
-        notices += notices_on_folds(same_folds[0], folds, corpus, cells)
-    for text in notices:
-        options.progress.notice(text)
+        for text in unscaled_features(grouped(cells, "extractor")[0], features.inputs):
+            options.progress.notice(text)
+    splits_of(cells, corpus, options.progress)
     return corpus
 
 

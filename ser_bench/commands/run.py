@@ -5,7 +5,8 @@ from typing import Any, Unpack
 from ser_bench.evaluation.measure import measured
 from ser_bench.options import Keywords, Options
 from ser_bench.recipe.load import Overrides, Source, load
-from ser_bench.results.folder import check_writable, write_run, write_study
+from ser_bench.report.folders import write_run, write_study
+from ser_bench.results.folder import check_writable
 from ser_bench.results.stored import open_run
 
 

@@ -6,19 +6,21 @@ from pathlib import Path
 from typing import Unpack
 
 from ser_bench.audio.speech import reasons_against_speech
+from ser_bench.core.folds import Role
 from ser_bench.core.recipe import Recipe
-from ser_bench.core.samples import Rows
 from ser_bench.corpora.clips import Clip
-from ser_bench.corpora.corpus import usable_corpus
-from ser_bench.corpora.labels import classes_of
-from ser_bench.errors import InputError
-from ser_bench.evaluation.loop import Problem, fit_on_all
-from ser_bench.evaluation.measure import require_speakers
+from ser_bench.corpora.corpus import Corpus, usable_corpus
+from ser_bench.corpora.partitions import role_of
+from ser_bench.errors import InputError, some
+from ser_bench.evaluation.design import design_of
+from ser_bench.evaluation.loop import fit_final_model
+from ser_bench.evaluation.scales import unscaled_features
 from ser_bench.extractors.features import features_of
 from ser_bench.models.model_file import Model, write_model
 from ser_bench.models.places import Places
 from ser_bench.options import Keywords, Options
 from ser_bench.recipe.load import Overrides, Source, load
+from ser_bench.results.folder import check_writable
 from ser_bench.results.overwrite import refuse_to_replace_input
 from ser_bench.runtime.files import refuse_to_replace
 
@@ -37,31 +39,31 @@ def train(
     loaded = _for_training(load(recipe, set), options)
     path = Path(output or options.out / f"{loaded.name}.serbench")
     refuse_to_replace(path, force)
+    check_writable(path.parent, "--output")
     corpus = usable_corpus([loaded], options)
     refuse_to_replace_input(path, recipe, set, loaded, corpus.clips)
-    require_speakers([loaded], corpus.clips)
+    design_of([loaded], corpus)  # its faults need no features
 
     features = features_of(loaded, corpus, options)
-    corpus, evaluation = features.corpus, loaded.evaluation
-    classes = classes_of(corpus.clips)
-    rows = Rows.of(corpus.clips, corpus.twins, classes, len(loaded.augment), evaluation)
-    problem = Problem(features.matrix, rows, evaluation.inner_folds, options.jobs, progress=options.progress)
+    design = design_of([loaded], features.corpus)
+    for text in (*_held_out_parts(corpus), *unscaled_features([loaded], features.inputs)):
+        options.progress.notice(text)
     options.progress.update("Fitting", 0, 1)
-    plan, steps, classifier = fit_on_all(problem, evaluation.seed, loaded.plans)
+    fitted = fit_final_model(design, features.inputs, loaded.methods, options)
     options.progress.update("Fitting", 1, 1)
 
     extractors = tuple(spec for spec in loaded.extractors if not spec.traits.ready_made)
     model = Model(
         audio=replace(loaded.audio, rate=features.rate),
         extractors=extractors,
-        names=features.names,
-        selectors=steps,
-        classifier=classifier,
-        classes=classes,
-        speech_only=bool(extractors) and _are_speech(corpus.clips, options),
-        recipe=replace(loaded, plan=plan, tune=None).plain(),
+        names=features.inputs.names,
+        selectors=list(fitted.steps),
+        classifier=fitted.classifier,
+        classes=design.targets.names,
+        speech_only=bool(extractors) and _are_speech(features.corpus.clips, options),
+        recipe=replace(loaded, method=fitted.method, tune=None).plain(),
     )
-    write_model(model, plan.walk(), Places(path, options.cache))
+    write_model(model, fitted.method.components, Places(path, options.cache))
     return path
 
 
@@ -74,6 +76,11 @@ def _for_training(recipe: Recipe, options: Options) -> Recipe:
     if recipe.evaluation.shuffle_labels:
         options.progress.notice("shuffle_labels is a control for `run`. The model is trained on the true labels.")
     return replace(recipe, evaluation=replace(recipe.evaluation, fit_on="train", shuffle_labels=False))
+
+
+def _held_out_parts(corpus: Corpus) -> list[str]:
+    parts = sorted(part for part in {clip.fold for clip in corpus.clips} if role_of(part) == Role.TEST)
+    return [f"The model is trained on all clips, so also on {some(parts)}. Do not score it on those."] if parts else []
 
 
 def _are_speech(clips: Sequence[Clip], options: Options) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 
 from ser_bench.commands.audit import audit
 from ser_bench.commands.run import run
+from ser_bench.core.metrics import Cell, Scored
 from ser_bench.core.recipe import Recipe
 from ser_bench.core.sections import Evaluation
 from ser_bench.corpora.corpus import survey
@@ -17,10 +18,9 @@ from ser_bench.evaluation.summary import summarize
 from ser_bench.options import Keywords, Options
 from ser_bench.recipe.load import Overrides, load
 from ser_bench.results.differences import differences, shown
-from ser_bench.results.integrity import as_cell
 from ser_bench.results.stored import Run, Study, open_run
+from ser_bench.results.study_files import cell_figures
 from ser_bench.settings import settings_of
-from ser_bench.tasks.counts import HEADLINE
 
 TOLERANCE = 0.005
 Changes = Iterator[tuple[bool, str]]  # whether each is a failure, and its text
@@ -93,15 +93,13 @@ def _study_changes(stored: Study, fresh: Study, tolerance: float) -> Changes:
         yield from ((failed, f"{label}: {text}") for failed, text in found)
 
 
-def _cell_changes(stored: Study, cell: dict[str, Any], fresh: Run, tolerance: float) -> Changes:
+def _cell_changes(stored: Study, cell: Cell, fresh: Run, tolerance: float) -> Changes:
     """A cell whose run was not kept: only the rerun can vouch for its figures."""
     yield from _protocol_changes(cell, fresh, stored.version)
-    by_speaker = cell["protocol"]["unseen_speakers"]
-    again = as_cell(fresh.metrics)
-    scores = summarize(fresh.predictions, by_speaker, stored.capped_intervals)
-    found = differences(cell, scores | {"tested_on": again["tested_on"]})
-    drifted = any(each.name in (*HEADLINE, "one_vs_rest.accuracy") for each in found)
-    for each in found:
+    again = cell_figures(fresh.metrics)
+    scores = summarize(fresh.task, fresh.predictions, cell["protocol"]["unseen_speakers"], stored.capped_intervals)
+    drifted = any(_scores(cell, fresh, tolerance))
+    for each in differences(cell, scores | {"tested_on": again.get("tested_on")}):
         # A few changed predictions move the figures of one label further than those of all labels.
         scale = len(fresh.metrics["classes"]) if drifted and ".per_class." in each.name else 1
         yield each.size > scale * tolerance, f"scores: {each.name} {shown(each.stored)} -> {shown(each.expected)}"
@@ -110,7 +108,7 @@ def _cell_changes(stored: Study, cell: dict[str, Any], fresh: Run, tolerance: fl
         yield abs(now - was) > tolerance * was, f"feature counts: {was:g} -> {now:g}"
 
 
-def _protocol_changes(before: dict[str, Any], fresh: Run, version: str) -> Changes:
+def _protocol_changes(before: Scored, fresh: Run, version: str) -> Changes:
     """Another version may judge the same folds otherwise, or put them in other words."""
     after = fresh.metrics
     for each in differences(before["protocol"], after["protocol"]):
@@ -126,7 +124,7 @@ def _protocol_changes(before: dict[str, Any], fresh: Run, version: str) -> Chang
 def _why_unusable(stored: Run, recipe: Recipe, options: Options) -> list[str]:
     corpus = survey([recipe], options)
     heard = stored.provenance["sample_rate"]
-    rows = clip_rows(corpus.clips, corpus.digests)
+    rows = clip_rows(corpus)
     skipped = {clip["file"] for clip in stored.provenance["skipped"]}
     return list(_data_changes(stored.clips, [row for row in rows if row["file"] not in skipped], heard))
 
@@ -151,14 +149,18 @@ def _changes(stored: Run, fresh: Run, tolerance: float) -> Changes:
 def _run_changes(stored: Run, fresh: Run, tolerance: float) -> Changes:
     yield from ((True, text) for text in _data_changes(stored.clips, fresh.clips))
     yield from _protocol_changes(stored.metrics, fresh, stored.version)
-    yield from _scores(stored.metrics, fresh.metrics, tolerance)
+    yield from _scores(stored.metrics, fresh, tolerance)
     if stored.by_speaker and not stored.capped_intervals:
-        today = summarize(stored.predictions, by_speaker=True)["confidence_intervals"]
+        today = summarize(stored.task, stored.predictions, by_speaker=True)["confidence_intervals"]
         if moved_ends := differences(stored.metrics["confidence_intervals"], today):
             ends = some((f"{end.name} {end.stored:.4f} -> {end.expected:.4f}" for end in moved_ends), 6)
             yield False, f"intervals: those of {stored.version} were too narrow: {ends}"
 
-    old, new = _answers(stored), _answers(fresh)
+    # Before 0.3.0, repeats of identical folds were run and stored. Now only the first is.
+    folds = set(fresh.predictions.fold.tolist())
+    repeated = not stored.capped_intervals and _repeats(stored) > _repeats(fresh)
+    old = {key: row for key, row in _answers(stored).items() if not repeated or key[1] in folds}
+    new = _answers(fresh)
     if moved := sorted(key for key in old.keys() | new.keys() if old.get(key) != new.get(key)):
         names = some(dict.fromkeys(file for file, _ in moved))
         yield (
@@ -167,7 +169,11 @@ def _run_changes(stored: Run, fresh: Run, tolerance: float) -> Changes:
         )
 
     counts = [
-        [(row["fold"], row["step"], int(row["features_out"])) for row in each.feature_counts]
+        [
+            (row["fold"], row["step"], int(row["features_out"]))
+            for row in each.feature_counts
+            if not repeated or row["fold"] in folds
+        ]
         for each in (stored, fresh)
     ]
     extracted = [each.metrics["features"][0]["max"] for each in (stored, fresh)]
@@ -180,18 +186,26 @@ def _run_changes(stored: Run, fresh: Run, tolerance: float) -> Changes:
         yield any(abs(now - was) > tolerance * was for _, _, was, now in moves), f"feature counts: {text}"
 
 
-def _scores(before: dict, after: dict, tolerance: float) -> Changes:
-    pairs = {
-        name: (before[name], after[name]) for name in (*HEADLINE, "auc") if None not in (before[name], after[name])
-    }
-    if before.get("one_vs_rest") and after.get("one_vs_rest"):
-        pairs["one_vs_rest accuracy"] = before["one_vs_rest"]["accuracy"], after["one_vs_rest"]["accuracy"]
+def _repeats(run: Run) -> int:
+    protocol: Any = run.metrics["protocol"]
+    return protocol.get("repeats", 1)
+
+
+def _scores(before: Scored, fresh: Run, tolerance: float) -> Changes:
+    """The task's scores, and those of its details that are single figures."""
+    scores = [score for score in fresh.task.scores if score.name in before]
+    pairs = {score.name: (score.read(before).value, score.read(fresh.metrics).value) for score in scores}
+    for each in differences(before, fresh.task.details(fresh.predictions)):
+        if "." not in each.name and each.size < float("inf"):
+            pairs[each.name] = each.stored, each.expected
     for name, (was, now) in pairs.items():
         if abs(now - was) > 1e-12:
             yield abs(now - was) > tolerance, f"scores: {name} {was:.4f} -> {now:.4f}"
 
 
-def _answers(stored: Run) -> dict[tuple[str, str], tuple[object, ...]]:
-    p = stored.predictions
-    detected = [()] * len(p.file) if p.detected is None else p.detected.tolist()
-    return {(file, fold): (p.classes[k], *more) for file, fold, k, more in zip(p.file, p.fold, p.predicted, detected)}
+def _answers(stored: Run) -> dict[tuple[str, str], list[object]]:
+    """Each row's columns, without the scores, whose last digits may move."""
+    predictions = stored.predictions
+    columns = stored.task.columns(predictions)
+    answers = [values.tolist() for name, values in columns.items() if values.dtype.kind != "f" and name != "label"]
+    return {(file, fold): row for file, fold, *row in zip(predictions.file, predictions.fold, *answers)}

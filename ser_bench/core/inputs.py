@@ -118,9 +118,13 @@ class Inputs:
         return Inputs((columns,), self.identity)
 
 
+def batch_size(width: int) -> int:
+    """The rows that take some tens of megabytes at this many features."""
+    return int(np.clip(_BATCH_VALUES // max(width, 1), *_BATCH_ROWS))
+
+
 def in_batches(rows: Array, width: int) -> list[Array]:
-    """`rows` in pieces that take some tens of megabytes at this many features."""
-    size = int(np.clip(_BATCH_VALUES // max(width, 1), *_BATCH_ROWS))
+    size = batch_size(width)
     return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 

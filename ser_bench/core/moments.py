@@ -27,8 +27,12 @@ class Moments:
     @classmethod
     def empty(cls, weights: Array, width: int) -> "Moments":
         classes = len(weights)
-        sums = np.zeros(classes), np.zeros((classes, width)), np.zeros(width), np.zeros(packed_size(width))
+        sums = np.zeros(classes), np.zeros((classes, width)), np.zeros(width), np.zeros(_packed_size(width))
         return cls(weights, *sums, np.ones(width))
+
+    @staticmethod
+    def bytes_for(width: int) -> int:
+        return 8 * _packed_size(width)
 
     @property
     def width(self) -> int:
@@ -103,7 +107,7 @@ class Moments:
             used += shape[0] * shape[1]
 
 
-def packed_size(width: int) -> int:
+def _packed_size(width: int) -> int:
     """The values in the scatter matrix of so many features."""
     return sum((rows.stop - rows.start) * rows.stop for rows in _panel_rows(width))
 

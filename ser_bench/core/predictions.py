@@ -1,6 +1,7 @@
 """Out-of-fold predictions: the record that every score, plot and comparison is derived from."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -8,8 +9,26 @@ from ser_bench.core.arrays import Array
 
 
 @dataclass(frozen=True)
+class Answers:
+    """What one fitted model gave for some rows."""
+
+    predicted: Array
+    scores: Array  # a column for each name of its targets
+
+    @classmethod
+    def joined(cls, parts: Sequence["Answers"]) -> "Answers":
+        predicted = np.concatenate([part.predicted for part in parts])
+        return cls(predicted, np.concatenate([part.scores for part in parts]))
+
+    def as_stored(self) -> "Answers":
+        """With six significant digits, so that the figures in metrics.json follow exactly from predictions.csv."""
+        rounded = [float(f"{value:.6g}") for value in self.scores.ravel().tolist()]
+        return Answers(self.predicted, np.reshape(rounded, self.scores.shape))
+
+
+@dataclass(frozen=True)
 class Predictions:
-    """One row for each tested clip and fold. Labels are places in `classes`."""
+    """One row for each tested clip and fold. `label` and `predicted` are in the task's encoding."""
 
     classes: list[str]
     file: Array
@@ -18,14 +37,15 @@ class Predictions:
     label: Array
     predicted: Array
     scores: Array
-    detected: Array | None = None  # with one_vs_rest: each class's detector's answer, 0 or 1
-    detector_scores: Array | None = None
+    extra: dict[str, Array] = field(default_factory=dict)  # the task's further columns of numbers, by name
 
     def units(self, by_speaker: bool) -> Array:
         """A number for each independent unit: the speaker, or the clip with its copies and repeats."""
-        names = self.speaker if by_speaker else [file.partition("#copy=")[0] for file in self.file]
-        return np.unique(names, return_inverse=True)[1]
+        names = self.speaker if by_speaker else [clip_name(file) for file in self.file.tolist()]
+        _, units = np.unique(names, return_inverse=True)
+        return units
 
-    def detector_hits(self) -> Array:
-        """For each row and class, whether that class's detector was right."""
-        return np.asarray(self.detected) == np.eye(len(self.classes), dtype=int)[self.label]
+
+def clip_name(file: str) -> str:
+    """The clip that a row is, or is an augmented copy of."""
+    return file.partition("#copy=")[0]

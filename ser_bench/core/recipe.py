@@ -1,28 +1,14 @@
 """A validated recipe."""
 
 import json
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ser_bench.core.method import Method
 from ser_bench.core.sections import Audio, Evaluation, Labels, Paper, active
 from ser_bench.core.spec import Spec
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What is fitted in a fold."""
-
-    selectors: tuple[Spec, ...]
-    classifier: Spec
-    choice: dict[str, Any] = field(default_factory=dict)  # the tuned values that made it
-
-    @property
-    def key(self) -> tuple[str, ...]:
-        return tuple(spec.key for spec in (*self.selectors, self.classifier))
-
-    def walk(self) -> list[Spec]:
-        return [inner for spec in (*self.selectors, self.classifier) for inner in spec.walk()]
 
 
 @dataclass(frozen=True)
@@ -34,17 +20,17 @@ class Recipe:
     audio: Audio
     augment: tuple[tuple[Spec, ...], ...]  # one chain a copy
     extractors: tuple[Spec, ...]
-    plan: Plan
+    method: Method
     evaluation: Evaluation
     paper: Paper
     tune: Any = None  # as written
-    candidates: tuple[Plan, ...] = ()  # what `tune` chooses from
+    candidates: tuple[Method, ...] = ()  # what `tune` chooses from
     sweep: Any = None  # as written
     cells: tuple[tuple[dict[str, Any], "Recipe"], ...] = ()  # each cell's values and recipe
 
     @property
-    def plans(self) -> tuple[Plan, ...]:
-        return self.candidates or (self.plan,)
+    def methods(self) -> tuple[Method, ...]:
+        return self.candidates or (self.method,)
 
     def plain(self) -> dict[str, Any]:
         """The recipe with every default filled in."""
@@ -59,8 +45,8 @@ class Recipe:
             "audio": active(self.audio),
             "augment": [one_or_list(chain) for chain in self.augment],
             "extractor": one_or_list(self.extractors),
-            "selectors": [spec.plain() for spec in self.plan.selectors],
-            "classifier": self.plan.classifier.plain(),
+            "selectors": [spec.plain() for spec in self.method.selectors],
+            "classifier": self.method.classifier.plain(),
             "evaluation": active(self.evaluation),
             "paper": active(self.paper),
         } | {key: value for key, value in (("tune", self.tune), ("sweep", self.sweep)) if value}
@@ -69,3 +55,11 @@ class Recipe:
         """Some top-level keys as text, equal for recipes that agree on them."""
         plain = self.plain()
         return json.dumps([plain.get(key) for key in keys], sort_keys=True)
+
+
+def grouped(recipes: Iterable[Recipe], *keys: str) -> list[list[Recipe]]:
+    """The recipes, with those together that agree on these top-level keys."""
+    groups: dict[str, list[Recipe]] = {}
+    for recipe in recipes:
+        groups.setdefault(recipe.part(*keys), []).append(recipe)
+    return list(groups.values())

@@ -72,6 +72,10 @@ REGISTRY = {
         "random_forest": "classifiers.presets.RandomForest",
         "gradient_boosting": "classifiers.presets.GradientBoosting",
     },
+    "task": {
+        "multiclass": "tasks.classes.Classes",
+        "one_vs_rest": "tasks.detectors.Detectors",
+    },
 }
 _METHODS = {
     "dataset": ("clips",),

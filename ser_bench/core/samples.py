@@ -1,86 +1,74 @@
-"""The rows that folds are made of, and the rule that keeps held-out sound away from training."""
+"""Who and what each row is: first the clips, then each set of their augmented copies."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from ser_bench.core.arrays import Array
-from ser_bench.core.sections import Evaluation
 from ser_bench.core.sources import Sources
-from ser_bench.corpora.clips import Clip
-from ser_bench.corpora.partitions import Role
 
 
 @dataclass(frozen=True)
-class Fold:
-    name: str
-    seed: int
-    train: Array
-    validation: Array
-    test: Array
-    test_sets: Array | None = None  # the name of each test row's set, where one fit is tested on several
+class Samples:
+    """`samples["speaker"]` is a column. There are also `file`, `label`, `corpus`, `gender` and `partition`."""
+
+    columns: Mapping[str, Array]  # one value a clip; "" where there is none
+    sources: Sources
+    copies: int = 0  # of each clip
+    _coded: dict[str, tuple[list[str], Array]] = field(default_factory=dict, init=False, repr=False)
+
+    def __len__(self) -> int:
+        return self.n_clips * (self.copies + 1)
+
+    def __getitem__(self, name: str) -> Array:
+        return self.columns[name][self.clip] if self.copies else self.columns[name]
 
     @property
-    def test_names(self) -> Array:
-        return np.full(len(self.test), self.name) if self.test_sets is None else self.test_sets
+    def n_clips(self) -> int:
+        return len(self.columns["file"])
 
-    @classmethod
-    def of_all(cls, rows: int, seed: int) -> "Fold":
-        """Every row is trained on, and none is tested."""
-        return cls("all", seed, np.arange(rows), np.arange(0), np.arange(0))
+    @cached_property
+    def clip(self) -> Array:
+        """The clip that each row is, or is a copy of."""
+        return np.arange(len(self)) % self.n_clips
 
+    @cached_property
+    def copy(self) -> Array:
+        """Which copy each row is. 0 is the original."""
+        return np.arange(len(self)) // self.n_clips
 
-@dataclass(frozen=True)
-class Rows:
-    """What is known of each row of the feature matrix: first the clips, then each set of augmented copies."""
+    @cached_property
+    def source(self) -> Array:
+        """Equal for a clip and its copies, for twins, and for segments that overlap."""
+        return self.sources.groups[self.clip]
 
-    y: Array
-    speakers: Array
-    clips: Array  # the clip that the row is, or is a copy of
-    copies: Array  # 0 for an original
-    sources: Sources  # of the clips
-    by_speaker: bool  # whether inner splits keep speakers apart
-    leaky: bool
-    shuffled: bool
+    def coded(self, name: str) -> tuple[list[str], Array]:
+        """A column's distinct values, in order, and each row's place among them."""
+        if name not in self._coded:
+            values, codes = np.unique(self.columns[name], return_inverse=True)
+            self._coded[name] = values.tolist(), codes[self.clip]
+        return self._coded[name]
 
-    @classmethod
-    def of(cls, clips: Sequence[Clip], twins: Array, classes: list[str], copies: int, evaluation: Evaluation) -> "Rows":
-        codes = {label: code for code, label in enumerate(classes)}
-        y = np.array([codes[clip.label] for clip in clips])
-        if evaluation.shuffle_labels:
-            y = np.random.default_rng(evaluation.seed).permutation(y)
-        speakers = [clip.speaker for clip in clips]
-        one_fold_each = len({(clip.speaker, clip.fold) for clip in clips}) == len(set(speakers))
-        apart = evaluation.split in ("speaker", "corpus") or (evaluation.split == "column" and one_fold_each)
-        return cls(
-            y=np.tile(y, copies + 1),
-            speakers=np.tile(speakers, copies + 1),
-            clips=np.tile(np.arange(len(clips)), copies + 1),
-            copies=np.repeat(np.arange(copies + 1), len(clips)),
-            sources=Sources.of(clips, twins),
-            by_speaker=apart and all(speakers),
-            leaky=evaluation.fit_on == "all",
-            shuffled=evaluation.shuffle_labels,
-        )
+    def names(self, rows: Array) -> Array:
+        """What results call these rows: `a.wav`, or `a.wav#copy=1`."""
+        files, copies = self.columns["file"][self.clip[rows]], self.copy[rows]
+        if not copies.any():
+            return files
+        return np.array([f"{file}#copy={copy}" if copy else file for file, copy in zip(files, copies)])
 
-    def groups(self, train: Array) -> Array:
-        """What an inner split keeps together: speakers if the outer split does and there are several, else sources."""
-        speakers = self.speakers[train]
-        if self.by_speaker and (speakers != speakers[0]).any():
-            return speakers
-        return self.sources.groups[self.clips[train]]
+    def files_without(self, name: str) -> list[str]:
+        return self.columns["file"][self.columns[name] == ""].tolist()
 
-    def fold(self, name: str, seed: int, rows: Array, roles: Array) -> Fold:
-        """Originals are held out, and no row is trained or validated on that shares sound with a held-out one."""
-        original = self.copies[rows] == 0
-        test = rows[(roles == Role.TEST) & original]
-        validation = self._apart_from(test, rows[(roles == Role.VALIDATION) & original])
-        train = self._apart_from(np.concatenate([validation, test]), rows[roles == Role.TRAIN])
-        return Fold(name, seed, train, validation, test)
-
-    def _apart_from(self, held: Array, rows: Array) -> Array:
+    def apart_from(self, held: Array, rows: Array) -> Array:
+        """Those of `rows` that share no sound with any of the rows `held`."""
         if not len(rows):
             return rows
-        heard = self.sources.heard_in(self.clips[held])
-        return rows[~heard[self.clips[rows]]]
+        heard = self.sources.heard_in(self.clip[held])
+        return rows[~heard[self.clip[rows]]]
+
+    def shuffled(self, name: str, seed: int) -> "Samples":
+        """With one column permuted among the clips."""
+        permuted = np.random.default_rng(seed).permutation(self.columns[name])
+        return replace(self, columns={**self.columns, name: permuted})

@@ -1,15 +1,20 @@
 """The sections of a recipe that are no components: their settings and defaults."""
 
 import dataclasses
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
 from ser_bench import limits
+from ser_bench.core.registry import REGISTRY
 from ser_bench.core.spec import plain_value
 from ser_bench.errors import InputError
 from ser_bench.settings import component, setting, settings_of
 
+if TYPE_CHECKING:
+    TaskName = str
+else:
+    TaskName = Literal[("auto", *REGISTRY["task"])]
 _RANDOM = {"split": ("speaker", "stratified", "holdout")}
 _HOLDOUT = {"split": ("holdout",)}
 
@@ -61,9 +66,7 @@ class Evaluation:
     roles: dict[str, Literal["train", "validation", "test", "unused"]] | None = setting(
         None, "What values of the table's `fold` are for, as `{devel: test}`.", only_if={"split": ("column",)}
     )
-    task: Literal["auto", "multiclass", "one_vs_rest"] = setting(
-        "auto", "`auto` is `multiclass`, unless the labels look like ratings. `one_vs_rest` adds a detector a label."
-    )
+    task: TaskName = setting("auto", "What is predicted. `auto` is `multiclass`, unless the labels look like ratings.")
     fit_on: Literal["train", "all"] = setting("train", "`all` augments and selects before the split. It is leaky.")
     inner_folds: int = setting(5, "Folds of the cross-validation that `tune` runs.", ge=2, le=100)
     shuffle_labels: bool = setting(False, "Permute the labels, as a control.")
@@ -75,6 +78,10 @@ class Evaluation:
             raise InputError("test and validation leave nothing to train on.")
         if self.repeats > 1 and not (self.shuffle and isinstance(self.folds, int)):
             raise InputError("repeats has no effect on fixed folds. Give a number of folds, and shuffle them.")
+
+    @property
+    def task_name(self) -> str:
+        return "multiclass" if self.task == "auto" else self.task
 
 
 @component

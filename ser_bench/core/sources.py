@@ -1,14 +1,12 @@
 """Which clips hold the same sound, wholly or in part, and so must stay on one side of a fold."""
 
 import functools
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ser_bench.core.arrays import Array
-from ser_bench.corpora.clips import Clip
 
 _ROUNDING = 0.011  # seconds: segments that only meet may overlap by this much in a table
 _TRACK = 1e7  # seconds: longer than any recording
@@ -23,13 +21,12 @@ class Sources:
     ends: Array
 
     @classmethod
-    def of(cls, clips: Sequence[Clip], twins: Array) -> "Sources":
-        """`twins` is equal for clips that hold the same recording."""
+    def of(cls, files: Array, starts: Array, ends: Array, twins: Array) -> "Sources":
+        """`files` numbers each clip's file, and `twins` is equal for the same recording. An open end is infinite."""
         _, firsts, members = np.unique(twins, return_index=True, return_inverse=True)
         twins = firsts[members]
-        tracks = _tracks(clips, twins) * _TRACK
-        starts = np.array([clip.start or 0 for clip in clips]).clip(max=_TRACK / 2)
-        ends = np.array([_TRACK if clip.end is None else clip.end for clip in clips]).clip(max=_TRACK / 2)
+        tracks = _TRACK * _recordings(files, starts, ends, twins)
+        starts, ends = starts.clip(max=_TRACK / 2), ends.clip(max=_TRACK / 2)
         return cls(twins, tracks + starts, tracks + np.maximum(ends - _ROUNDING, starts))
 
     @functools.cached_property
@@ -70,12 +67,8 @@ def connected(count: int, first: Sequence[int] | Array, second: Sequence[int] | 
     return np.unique(components, return_index=True)[1][components]
 
 
-def _tracks(clips: Sequence[Clip], twins: Array) -> Array:
+def _recordings(files: Array, starts: Array, ends: Array, twins: Array) -> Array:
     """A number for each clip's recording. Files that have two segments in common are copies of one recording."""
-    if all(clip.start is None and clip.end is None for clip in clips):
-        return np.arange(len(clips))
-    real_path = functools.cache(os.path.realpath)
-    _, files = np.unique([real_path(clip.path) for clip in clips], return_inverse=True)
-    same_times = [(clip.start, clip.end) == (clips[twin].start, clips[twin].end) for clip, twin in zip(clips, twins)]
+    same_times = (starts == starts[twins]) & (ends == ends[twins]) & (files != files[twins])
     pairs, counts = np.unique(np.column_stack([files, files[twins]])[same_times], axis=0, return_counts=True)
-    return connected(len(clips), *pairs[counts > 1].T)[files]
+    return connected(files.max() + 1, *pairs[counts > 1].T)[files]

@@ -23,6 +23,7 @@ class Traits:
     # Selectors and classifiers
     has_branches: bool = False  # it runs chains side by side
     rescales: bool = False  # its output has features of about one size, whatever its input had
+    keeps_width: bool = False  # it gives as many features as it gets
     needs_scaling: bool = False  # it works on distances or gradients
     uses_test_audio: bool = False  # a row's output depends on the same speaker's other rows
     fits_moments: bool = False  # it has `fit_moments`, and so needs no more of the rows than their `Moments`

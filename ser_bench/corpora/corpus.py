@@ -1,5 +1,7 @@
 """From a recipe to its usable clips."""
 
+import functools
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -11,6 +13,8 @@ from ser_bench.audio.scan import Sound, scan
 from ser_bench.audio.twins import find_twins
 from ser_bench.core.arrays import Array
 from ser_bench.core.recipe import Recipe
+from ser_bench.core.samples import Samples
+from ser_bench.core.sources import Sources
 from ser_bench.core.spec import Spec
 from ser_bench.corpora.clips import Clip
 from ser_bench.corpora.labels import refuse_doubtful_labels
@@ -80,6 +84,18 @@ class Corpus:
                 twins[place] = place
         return replace(self, clips=join_speakers(self.clips, twins, silent, progress), twins=twins)
 
+    def samples(self, copies: int) -> Samples:
+        clips = self.clips
+        fields = {name: name for name in ("file", "label", "speaker", "gender", "corpus")} | {"partition": "fold"}
+        columns = {name: np.array([getattr(clip, field) for clip in clips]) for name, field in fields.items()}
+        starts = np.array([clip.start or 0.0 for clip in clips])
+        ends = np.array([np.inf if clip.end is None else clip.end for clip in clips])
+        files = np.arange(len(clips))
+        if starts.any() or np.isfinite(ends).any():
+            real_path = functools.cache(os.path.realpath)
+            _, files = np.unique([real_path(clip.path) for clip in clips], return_inverse=True)
+        return Samples(columns, Sources.of(files, starts, ends, self.twins), copies)
+
     def threats(self) -> list[str]:
         return threats(self.clips, self.sounds, self.twins)
 
@@ -102,7 +118,7 @@ def survey(recipes: Sequence[Recipe], options: Options, to_classify: bool = Fals
         for recipe in {recipe.evaluation.task: recipe for recipe in recipes}.values():
             refuse_doubtful_labels(clips, recipe)
     extractors = [spec for recipe in recipes for spec in recipe.extractors]
-    corpus = listen(clips, extractors, all(recipe.audio.length for recipe in recipes), options)
+    corpus = scan_clips(clips, extractors, all(recipe.audio.length for recipe in recipes), options)
     refuse_wrong_root(clips, corpus.sounds, recipes[0].datasets)
     corpus = corpus.flagged(_stray_rates(corpus, recipes))
     return replace(corpus, unlabelled=unlabelled).with_twins(options.progress)
@@ -116,7 +132,7 @@ def usable_corpus(recipes: Sequence[Recipe], options: Options, to_classify: bool
     return corpus
 
 
-def listen(clips: list[Clip], extractors: Sequence[Spec], padded: bool, options: Options) -> Corpus:
+def scan_clips(clips: list[Clip], extractors: Sequence[Spec], padded: bool, options: Options) -> Corpus:
     listeners = [spec for spec in extractors if not spec.traits.ready_made]
     apart = np.arange(len(clips))
     if not listeners:

@@ -39,18 +39,6 @@ def relabel(clips: list[Clip], labels: Labels, progress: Progress) -> list[Clip]
     return [clip for clip in clips if clip.label in kept or not clip.label]
 
 
-def classes_of(clips: Iterable[Clip]) -> list[str]:
-    classes = sorted({clip.label for clip in clips}, key=str.casefold)
-    if len(classes) < 2:
-        raise InputError(f"Classifying needs two labels or more; the clips have {some(classes) or 'none'}.")
-    if len(classes) > limits.CLASSES:
-        raise InputError(
-            f"{len(classes):,} labels ({some(classes, 3)}) are past the limit of {limits.CLASSES}. "
-            "Is the label column right?"
-        )
-    return classes
-
-
 def refuse_doubtful_labels(clips: Sequence[Clip], recipe: Recipe) -> None:
     """Stop at labels that look like ratings or misspellings, unless the recipe says that they are meant."""
     counts = Counter(clip.label for clip in clips)
@@ -61,8 +49,10 @@ def refuse_doubtful_labels(clips: Sequence[Clip], recipe: Recipe) -> None:
             "Group them with labels.rename. If each number is a class of its own, add to the recipe:\n"
             "  evaluation: {task: multiclass}"
         )
-    classes = classes_of(clips)
-    if isinstance(recipe.labels.keep, list) or not (slips := likely_misspellings(counts)):
+    classes = sorted(counts, key=str.casefold)
+    if isinstance(recipe.labels.keep, list) or len(classes) > limits.CLASSES:
+        return
+    if not (slips := likely_misspellings(counts)):
         return
     pairs = (f'"{slip}" ({counts[slip]:,}) beside "{usual}" ({counts[usual]:,})' for slip, usual in slips.items())
     earlier = {old: slips.get(new, new) for old, new in (recipe.labels.rename or {}).items()}

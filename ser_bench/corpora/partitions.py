@@ -1,17 +1,8 @@
 """The words with which corpora name the parts of an official partition."""
 
 import re
-from enum import IntEnum
 
-
-class Role(IntEnum):
-    """What a fold does with a clip."""
-
-    TRAIN = 0
-    VALIDATION = 1
-    TEST = 2
-    UNUSED = 3
-
+from ser_bench.core.folds import Role
 
 _WORDS = {
     Role.TRAIN: ("train", "training", "trn", "tr", "learn", "learning"),

@@ -49,13 +49,15 @@ def _labels_follow_speakers(clips: Sequence[Clip]) -> list[str]:
     speakers: dict[str, Counter[str]] = defaultdict(Counter)
     for clip in clips:
         speakers[clip.speaker][clip.label] += 1
+    if len(speakers) < 2:
+        return []
     majority = max(Counter(clip.label for clip in clips).values()) / len(clips)
     guessed = 0
     for counts in speakers.values():
         top, second, *_ = [*sorted(counts.values(), reverse=True), 0]
         guessed += top if top - 1 > second else 0
     share = guessed / len(clips)
-    if len(speakers) < 2 or share < majority + 0.1:
+    if share < majority + 0.1:
         return []
     return [
         f"The speaker alone predicts {share:.0%} of the labels; the commonest label covers {majority:.0%}. "

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ser_bench.core.predictions import Predictions
+from ser_bench.core.predictions import Predictions, clip_name
 from ser_bench.errors import some
 
 LEAST_OVERLAP = 0.95  # a few skipped clips do not make another test
@@ -62,7 +62,7 @@ def _other_clips(first: Basis, second: Basis, least_overlap: float) -> str | Non
     if relabelled := sorted(file for file in common if first.labels[file] != second.labels[file]):
         return f"they give other labels to {some(relabelled, 3)}"
     ours, theirs = first.tested, second.tested
-    both = sum(file.partition("#copy=")[0] in common for file in ours & theirs)
+    both = sum(clip_name(file) in common for file in ours & theirs)
     if not both:
         return "they have no test clip in common"
     if both < least_overlap * max(len(ours), len(theirs)):

@@ -1,50 +1,36 @@
 """Folds that follow what is known of the clips: their speaker, their corpus, or a column of the table."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from ser_bench.core.arrays import Array
+from ser_bench.core.folds import Role
+from ser_bench.core.samples import Samples
 from ser_bench.core.sections import Evaluation
-from ser_bench.corpora.clips import Clip
-from ser_bench.corpora.partitions import Role, role_of
+from ser_bench.corpora.partitions import role_of
 from ser_bench.corpora.spelling import label_key, name_key
 from ser_bench.errors import InputError, choose, some
 
 
-def speaker_lists(clips: Sequence[Clip], evaluation: Evaluation, seed: int) -> list[list[str]]:
-    """The speakers that each fold tests."""
-    if lacking := [clip.file for clip in clips if not clip.speaker]:
-        nobody = len(lacking) == len(clips)
-        who = "The corpus names no speakers" if nobody else f"No speaker is given for {some(lacking, 3)}"
-        raise InputError(
-            f"{who}, and split: speaker needs them. Add a speaker column or a dataset.speaker pattern, "
-            "or set evaluation.split: stratified, which lets a speaker be on both sides."
-        )
-    speakers = sorted({clip.speaker for clip in clips}, key=str.casefold)
-    if len(speakers) < 2:
-        raise InputError(
-            f"All clips are by {speakers[0]}, so no speaker can be held out. Set evaluation.split: stratified."
-        )
-    if isinstance(evaluation.folds, list):
-        return _listed_speakers(evaluation.folds, clips)
-    if evaluation.folds == "all" or evaluation.folds >= len(speakers):
-        return [[speaker] for speaker in speakers]
-    order = np.random.default_rng(seed).permutation(speakers) if evaluation.shuffle else np.array(speakers)
-    return [part.tolist() for part in np.array_split(order, evaluation.folds)]
+def tested_speakers(samples: Samples, evaluation: Evaluation, seed: int) -> Iterator[Array]:
+    """For each fold, a mask of the clips whose speakers it tests."""
+    names, codes = samples.coded("speaker")
+    code_of = {name: code for code, name in enumerate(names)}
+    for speakers in _speaker_lists(samples, evaluation, seed):
+        yield np.isin(codes[: samples.n_clips], [code_of[name] for name in speakers])
 
 
-def column(clips: Sequence[Clip], evaluation: Evaluation) -> Array:
+def column(samples: Samples, evaluation: Evaluation) -> Array:
     """Each clip's corpus, or its value in the table's column of folds, where `1` and `1.0` are one fold."""
     if evaluation.split == "corpus":
-        return np.array([clip.corpus for clip in clips])
-    if lacking := [clip.file for clip in clips if not clip.fold]:
+        return samples.columns["corpus"]
+    if lacking := samples.files_without("partition"):
         raise InputError(f'split: column needs a "fold" in the table for every clip. It lacks for {some(lacking, 3)}.')
-    written = sorted({clip.fold for clip in clips}, key=lambda value: (-len(value), value))
-    shortest = {label_key(value): value for value in written}
-    spelt = {value: shortest[label_key(value)] for value in written}
-    return np.array([spelt[clip.fold] for clip in clips])
+    written, codes = samples.coded("partition")
+    shortest = {label_key(value): value for value in sorted(written, key=len, reverse=True)}
+    return np.array([shortest[label_key(value)] for value in written])[codes[: samples.n_clips]]
 
 
 def partition_roles(values: Array, evaluation: Evaluation) -> Array | None:
@@ -79,9 +65,30 @@ def _unclear_roles(roles: dict[str, Role | None]) -> InputError:
     )
 
 
-def _listed_speakers(folds: list[list[str]], clips: Sequence[Clip]) -> list[list[str]]:
+def _speaker_lists(samples: Samples, evaluation: Evaluation, seed: int) -> list[list[str]]:
+    if lacking := samples.files_without("speaker"):
+        nobody = len(lacking) == samples.n_clips
+        who = "The corpus names no speakers" if nobody else f"No speaker is given for {some(lacking, 3)}"
+        raise InputError(
+            f"{who}, and split: speaker needs them. Add a speaker column or a dataset.speaker pattern, "
+            "or set evaluation.split: stratified, which lets a speaker be on both sides."
+        )
+    speakers = sorted(samples.coded("speaker")[0], key=str.casefold)
+    if len(speakers) < 2:
+        raise InputError(
+            f"All clips are by {speakers[0]}, so no speaker can be held out. Set evaluation.split: stratified."
+        )
+    if isinstance(evaluation.folds, list):
+        return _listed_speakers(evaluation.folds, samples)
+    if evaluation.folds == "all" or evaluation.folds >= len(speakers):
+        return [[speaker] for speaker in speakers]
+    order = np.random.default_rng(seed).permutation(speakers) if evaluation.shuffle else np.array(speakers)
+    return [part.tolist() for part in np.array_split(order, evaluation.folds)]
+
+
+def _listed_speakers(folds: list[list[str]], samples: Samples) -> list[list[str]]:
     """A speaker of merged datasets can be named with the corpus, as `study/03`, also where results say `03`."""
-    people = {(clip.corpus, clip.speaker) for clip in clips}
+    people = set(zip(samples.columns["corpus"].tolist(), samples.columns["speaker"].tolist()))
     speakers = sorted({speaker for _, speaker in people}, key=str.casefold)
     known = {name_key(f"{corpus}/{speaker}"): speaker for corpus, speaker in people}
     known |= {name_key(speaker): speaker for speaker in speakers}

@@ -1,168 +1,123 @@
-"""The one fold loop. Runs, sweeps, tuning, audits and final training all go through `fit_plans`."""
+"""The one fold loop: every fold of every model is tuned, fitted, tested and kept in a checkpoint."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count
-from typing import Any, TypeVar
+from itertools import groupby
 
 import numpy as np
 
-from ser_bench.classifiers.scores import labels_and_scores
-from ser_bench.core.arrays import Array
-from ser_bench.core.recipe import Plan
-from ser_bench.core.samples import Fold, Rows
-from ser_bench.errors import InputError, SerbenchError
-from ser_bench.evaluation.outcome import Outcome
-from ser_bench.evaluation.splits import inner_folds
-from ser_bench.evaluation.stages import Context, Stage, Stages, curves_of, fitting, inputs_for, running
-from ser_bench.options import Options, Progress
-from ser_bench.runtime.parallel import in_threads, single_threaded, spread
-from ser_bench.selectors.chain import wanted
-from ser_bench.store.entries import Store, fingerprint
-from ser_bench.tasks.counts import confusion, uar
+from ser_bench.core.folds import Fold
+from ser_bench.core.inputs import Inputs
+from ser_bench.errors import SerbenchError
+from ser_bench.evaluation.design import Design
+from ser_bench.evaluation.estimators import libraries_ready
+from ser_bench.evaluation.fitting import Experiment, Fitted, fit_methods, select_on_all
+from ser_bench.evaluation.fold_result import FoldResult
+from ser_bench.evaluation.memory import fits_at_once
+from ser_bench.evaluation.shared_moments import SharedMoments
+from ser_bench.evaluation.trace import curves_of
+from ser_bench.evaluation.tuning import Candidates, tune
+from ser_bench.options import Options
+from ser_bench.runtime.parallel import single_threaded, spread
+from ser_bench.store.checkpoints import Checkpoints
+from ser_bench.store.entries import fingerprint
 
-T = TypeVar("T")
-Method = Sequence[Plan]  # one plan, or those that tuning chooses from
-# An estimator with `shares_gil` spends part of each fit in the interpreter, so threads hinder one another.
-_FITS_TO_REPAY_PROCESSES = 30
+_FITS_TO_REPAY_PROCESSES = 30  # of estimators that share the GIL
 
 
 @dataclass(frozen=True)
-class Problem:
-    X: Array
-    rows: Rows
-    inner_folds: int
-    jobs: int = 1  # cores for one fold
-    selected: dict[tuple[str, ...], Stage] | None = None  # with fit_on: all, every row after each chain
-    checkpoints: Store | None = None
-    progress: Progress | None = None  # only where a fold runs alone, so that the count of folds says little
+class _Work:
+    """One fold of one of the task's models."""
+
+    experiment: Experiment
+    model: int
+    fold: Fold
+    shared: SharedMoments
 
 
 def evaluate(
-    problems: Sequence[Problem], folds: Sequence[Fold], methods: Sequence[Method], options: Options
-) -> list[list[list[Outcome]]]:
-    """Outcomes by problem, fold and method. The problems differ only in their labels."""
-    plans = [plan for method in methods for plan in method]
-    specs = [spec for plan in plans for spec in plan.walk()]
-    spare = 1 if options.scheduler else max(1, options.jobs // (len(problems) * len(folds)))
-    alone = len(problems) * len(folds) == 1 and not options.scheduler
-    problems = [replace(problem, jobs=spare, progress=options.progress if alone else None) for problem in problems]
-    hindered = len(problems) * len(folds) * sum(spec.traits.shares_gil for spec in specs)
-    processes = any(spec.traits.holds_gil for spec in specs) or hindered >= _FITS_TO_REPAY_PROCESSES
-    with fitting(specs):
-        if problems[0].rows.leaky:
-            select = partial(_select_on_all, plans, folds[0].seed)
-            problems = spread(select, problems, options, "Selecting on all clips", processes=processes)
-        tasks = [(problem, fold) for problem in problems for fold in folds]
-        outcomes = spread(partial(_run_fold, methods), tasks, options, "Folds", processes=processes)
-    return [outcomes[start : start + len(folds)] for start in range(0, len(tasks), len(folds))]
+    design: Design,
+    inputs: Inputs,
+    folds: Sequence[Fold],
+    choices: Sequence[Candidates],
+    checkpoints: Checkpoints,
+    options: Options,
+) -> list[list[list[FoldResult]]]:
+    """Results by set of candidates, the task's model, and fold."""
+    methods = [method for candidates in choices for method in candidates]
+    components = [spec for method in methods for spec in method.components]
+    all_targets = design.task.targets_of_models(design.targets)
+    fits = len(all_targets) * len(folds)
+    hindered = fits * sum(spec.traits.shares_gil for spec in components)
+    processes = any(spec.traits.holds_gil for spec in components) or hindered >= _FITS_TO_REPAY_PROCESSES
+
+    room = 1 if options.scheduler else fits_at_once(methods, folds, inputs.width, options)
+    side_by_side = min(fits, room)
+    common = Experiment(
+        design,
+        inputs,
+        design.targets,
+        options.cache,
+        jobs=1 if options.scheduler else options.jobs // side_by_side,
+        methods_at_once=room // side_by_side,
+        progress=options.progress if fits == 1 and not options.scheduler else None,
+    )
+    experiments = [replace(common, targets=targets) for targets in all_targets]
+    options = replace(options, jobs=side_by_side)
+
+    with libraries_ready(components):
+        if design.evaluation.fit_on == "all":
+            select = partial(select_on_all, methods, folds[0].seed)
+            experiments = spread(select, experiments, options, "Selecting on all clips", processes=processes)
+        work = _work(experiments, folds)
+        results = spread(partial(_run_fold, choices, checkpoints), work, options, "Folds", processes=processes)
+    by_model = [results[start : start + len(folds)] for start in range(0, fits, len(folds))]
+    return [[[in_fold[place] for in_fold in by_fold] for by_fold in by_model] for place in range(len(choices))]
 
 
-def fit_on_all(problem: Problem, seed: int, method: Method) -> tuple[Plan, list[Any], Any]:
-    """The plan that tuning chooses, with its selectors and classifier fitted on every row."""
-    fold = Fold.of_all(len(problem.X), seed)
-    with fitting([spec for plan in method for spec in plan.walk()]), single_threaded():
-        ((plan, _),) = tune(problem, fold, [method])
-        return fit_plans(problem, fold, [plan], lambda _, stage, fitted: (plan, list(stage.steps), fitted))[0]
+def fit_final_model(design: Design, inputs: Inputs, candidates: Candidates, options: Options) -> Fitted:
+    """The method that tuning chooses, fitted on every row."""
+    fold = Fold.of_all(len(inputs), design.evaluation.seed)
+    room = fits_at_once(candidates, [fold], inputs.width, options)
+    experiment = Experiment(design, inputs, design.targets, options.cache, options.jobs, room, options.progress)
+    with libraries_ready(spec for method in candidates for spec in method.components), single_threaded():
+        ((method, _),) = tune(experiment, fold, [candidates])
+        (fitted,) = fit_methods(experiment, fold, [method], experiment.moments_along([fold]), lambda _, fitted: fitted)
+    return fitted
 
 
-def fit_plans(problem: Problem, fold: Fold, plans: Sequence[Plan], finish: Callable[[int, Stage, Any], T]) -> list[T]:
-    """Fit each plan on the fold's training rows, and hand its place, last stage and classifier to `finish`."""
-    held = np.concatenate([fold.validation, fold.test])
-    context = _context(problem, fold, held, max(1, problem.jobs // len(plans)))
-    finished = count(1)
-    if problem.progress and len(plans) == 1:
-        context = replace(context, progress=partial(problem.progress.update, "Epochs"))
-    if problem.selected is None:
-        stages = Stages(Stage.start(problem.X, fold.train, held), context, [plan.selectors for plan in plans])
-
-    def fit(place: int) -> T:
-        plan = plans[place]
-        if problem.selected is None:
-            stage = stages.take(plan.selectors)
-        else:
-            whole = problem.selected[plan.key[:-1]]
-            stage = replace(whole, train=whole.train[fold.train], held=whole.train[held])
-        classifier = context.build(plan.classifier) if stage.train.shape[1] else _featureless(problem, plan, stage)
-        stage, given = inputs_for(plan.classifier, stage, context)
-        with running(plan.classifier):
-            extras = given.extras(stage) | {"memo": stage.memo}
-            classifier.fit(stage.train, given.y, **wanted(classifier, "fit", extras))
-            result = finish(place, stage, classifier)
-        if problem.progress and len(plans) > 1:
-            problem.progress.update("Methods", next(finished), len(plans))
-        return result
-
-    return in_threads(fit, range(len(plans)), problem.jobs)
+def _work(experiments: Sequence[Experiment], folds: Sequence[Fold]) -> list[_Work]:
+    repeats = [list(repeat) for _, repeat in groupby(folds, key=lambda fold: fold.seed)]
+    work = []
+    for model, experiment in enumerate(experiments):
+        for repeat in repeats:
+            shared = experiment.moments_along(repeat)
+            work += [_Work(experiment, model, fold, shared) for fold in repeat]
+    return work
 
 
-def tune(problem: Problem, fold: Fold, methods: Sequence[Method]) -> list[tuple[Plan, dict[str, Any]]]:
-    """Each method's best plan by UAR in the inner folds, with a record of the choice. Ties go to the first."""
-    tried = list({plan.key: plan for method in methods if len(method) > 1 for plan in method}.values())
-    scores = {}
-    if tried:
-        classes = int(problem.rows.y.max()) + 1
-        totals = np.zeros((len(tried), classes, classes))
-        for inner in inner_folds(problem.rows, fold, problem.inner_folds):
-            predictions = fit_plans(problem, inner, tried, lambda _, stage, classifier: classifier.predict(stage.held))
-            totals += [
-                confusion(problem.rows.y[inner.test], np.asarray(predicted, int), classes) for predicted in predictions
-            ]
-        scores = {plan.key: float(uar(total)) for plan, total in zip(tried, totals)}
-    best = [max(method, key=lambda plan: scores.get(plan.key, 0)) for method in methods]
-    return [
-        (plan, plan.choice | ({"inner_uar": scores[plan.key]} if len(method) > 1 else {}))
-        for plan, method in zip(best, methods)
-    ]
-
-
-def _run_fold(methods: Sequence[Method], task: tuple[Problem, Fold]) -> list[Outcome]:
-    problem, fold = task
-    store, classes = problem.checkpoints, int(problem.rows.y.max()) + 1
-    keys = [fingerprint(fold.name, [plan.key for plan in method]) for method in methods]
-    saved = {key: Outcome.from_bytes(entry) for key in keys if store and (entry := store.get(key))}
-    left = {key: method for key, method in zip(keys, methods) if key not in saved}
+def _run_fold(choices: Sequence[Candidates], checkpoints: Checkpoints, work: _Work) -> list[FoldResult]:
+    keys = [fingerprint(work.model, work.fold.name, [method.key for method in own]) for own in choices]
+    results = {key: FoldResult.from_bytes(entry) for key in keys if (entry := checkpoints.get(key))}
+    left = {key: candidates for key, candidates in zip(keys, choices) if key not in results}
     if left:
-        chosen, names = tune(problem, fold, list(left.values())), list(left)
+        chosen, keys_left = tune(work.experiment, work.fold, list(left.values())), list(left)
 
-        def test(place: int, stage: Stage, classifier: Any) -> None:
-            (plan, tuned), trace = chosen[place], stage.trace
-            predicted, scores = labels_and_scores(classifier, stage.held[len(fold.validation) :], classes)
-            if np.isnan(scores).any():
-                raise SerbenchError(
-                    f"{plan.classifier.name} gave scores that are not numbers. Add `standardize` before it."
-                )
-            curves = [*trace.curves, *curves_of(classifier, plan.classifier.name)]
-            saved[names[place]] = Outcome(
-                predicted, scores, trace.kept, list(trace.counts), trace.scores, curves, tuned
-            )
-            if store:
-                store.put(names[place], saved[names[place]].to_bytes())
+        def test(place: int, fitted: Fitted) -> None:
+            _, tuned = chosen[place]
+            key = keys_left[place]
+            results[key] = _tested(fitted, work.experiment, tuned)
+            checkpoints.put(key, results[key].to_bytes())
 
-        fit_plans(problem, fold, [plan for plan, _ in chosen], test)
-    return [saved[key] for key in keys]
+        fit_methods(work.experiment, work.fold, [method for method, _ in chosen], work.shared, test)
+    work.shared.fold_finished()
+    return [results[key] for key in keys]
 
 
-def _featureless(problem: Problem, plan: Plan, stage: Stage) -> Any:
-    """On shuffled labels a selector is right to keep nothing, and the commonest label is the answer."""
-    if not problem.rows.shuffled:
-        step = next(name for name, _, left, _ in stage.trace.counts if not left)
-        raise InputError(f"{step} left no features for {plan.classifier.name}. Loosen it, or remove it.")
-    from sklearn.dummy import DummyClassifier
-
-    return DummyClassifier()
-
-
-def _select_on_all(plans: Sequence[Plan], seed: int, problem: Problem) -> Problem:
-    fold = Fold.of_all(len(problem.X), seed)
-    chains = {plan.key[:-1]: plan.selectors for plan in plans}
-    context = _context(problem, fold, fold.test, 1)
-    stages = Stages(Stage.start(problem.X, fold.train, fold.test), context, chains.values())
-    return replace(problem, selected={key: replace(stages.take(steps), steps=()) for key, steps in chains.items()})
-
-
-def _context(problem: Problem, fold: Fold, held: Array, jobs: int) -> Context:
-    rows = problem.rows
-    speakers = rows.speakers[fold.train], rows.speakers[held]
-    return Context(rows.y[fold.train], rows.y[fold.validation], rows.groups(fold.train), *speakers, fold.seed, jobs)
+def _tested(fitted: Fitted, experiment: Experiment, tuned: dict[str, object]) -> FoldResult:
+    answers, trace, name = fitted.answers(experiment), fitted.trace, fitted.method.classifier.name
+    if np.isnan(answers.scores).any():
+        raise SerbenchError(f"{name} gave scores that are not numbers. Add `standardize` before it.")
+    curves = [*trace.curves, *curves_of(fitted.classifier, name)]
+    return FoldResult(answers.predicted, answers.scores, trace.kept, list(trace.counts), trace.scores, curves, tuned)

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import cast
 
 import numpy as np
 
+from ser_bench.core.folds import Fold
+from ser_bench.core.metrics import Protocol
 from ser_bench.core.recipe import Recipe
-from ser_bench.core.samples import Fold, Rows
+from ser_bench.core.samples import Samples
 from ser_bench.core.sections import Evaluation, active
+from ser_bench.core.task import Task
 
 _SPLITS = {
     "speaker": "",
@@ -32,9 +35,9 @@ class Exposure:
     unnamed_clips: int  # in any part of a fold, without a speaker
 
     @classmethod
-    def of(cls, rows: Rows, folds: Sequence[Fold]) -> "Exposure":
-        names, speakers = np.unique(rows.speakers, return_inverse=True)
-        named = names[speakers] != ""
+    def of(cls, samples: Samples, folds: Sequence[Fold]) -> "Exposure":
+        names, speakers = samples.coded("speaker")
+        named = samples["speaker"] != ""
         used = np.zeros(len(speakers), dtype=bool)
         sizes = np.bincount(speakers)
         trained_shares = []
@@ -47,12 +50,12 @@ class Exposure:
         trained_share = np.concatenate(trained_shares)
         shared = tested[trained_share > 0]
         return cls(
-            tested_clips=len(np.unique(rows.clips[tested])),
+            tested_clips=len(np.unique(samples.clip[tested])),
             tested_speakers=len(np.unique(speakers[tested[named[tested]]])),
             shared_speakers=len(np.unique(speakers[shared])),
             shared_share=len(shared) / len(tested),
             trained_share=float(trained_share.mean()),
-            unnamed_clips=len(np.unique(rows.clips[used & ~named])),
+            unnamed_clips=len(np.unique(samples.clip[used & ~named])),
         )
 
     @property
@@ -72,9 +75,9 @@ def repeats_in(folds: Sequence[Fold]) -> int:
     return len({fold.seed for fold in folds})
 
 
-def protocol_of(recipe: Recipe, rows: Rows, folds: Sequence[Fold]) -> dict[str, Any]:
-    evaluation, exposure = recipe.evaluation, Exposure.of(rows, folds)
-    test_audio = any(spec.traits.uses_test_audio for plan in recipe.plans for spec in plan.walk())
+def protocol_of(recipe: Recipe, task: Task, folds: Sequence[Fold], exposure: Exposure) -> Protocol:
+    evaluation = recipe.evaluation
+    test_audio = any(method.uses_test_audio for method in recipe.methods)
     possible_marks = {
         "LEAKY: fitted on all clips": evaluation.fit_on == "all",
         "LEAKY: no clip is held out": evaluation.split == "resubstitution",
@@ -86,8 +89,8 @@ def protocol_of(recipe: Recipe, rows: Rows, folds: Sequence[Fold]) -> dict[str, 
     settings = active(evaluation)
     if "repeats" in settings:
         settings["repeats"] = repeats_in(folds)
-    return settings | {
-        "task": "multiclass" if evaluation.task == "auto" else evaluation.task,
+    measured = {
+        "task": evaluation.task_name,
         "n_folds": len(folds),
         "tested_clips": exposure.tested_clips,
         "tested_speakers": exposure.tested_speakers,
@@ -98,11 +101,12 @@ def protocol_of(recipe: Recipe, rows: Rows, folds: Sequence[Fold]) -> dict[str, 
         "leaky": evaluation.fit_on == "all" or evaluation.split == "resubstitution",
         "uses_test_audio": test_audio,
         "marks": marks,
-        "description": "; ".join([_split_in_words(evaluation, folds, exposure), *marks]),
+        "description": "; ".join([_split_in_words(evaluation, task, folds, exposure), *marks]),
     }
+    return cast(Protocol, settings | measured)
 
 
-def _split_in_words(evaluation: Evaluation, folds: Sequence[Fold], exposure: Exposure) -> str:
+def _split_in_words(evaluation: Evaluation, task: Task, folds: Sequence[Fold], exposure: Exposure) -> str:
     split, repeats = _SPLITS[evaluation.split], repeats_in(folds)
     if evaluation.split == "holdout":
         shares = (1 - evaluation.test - evaluation.validation, evaluation.validation, evaluation.test)
@@ -110,11 +114,11 @@ def _split_in_words(evaluation: Evaluation, folds: Sequence[Fold], exposure: Exp
     elif evaluation.split == "column" and len(folds) == 1:
         split = "the table's partition"
     phrases = {
-        split: bool(split),
+        split: True,
         exposure.in_words(): evaluation.split != "resubstitution",
         f"{len(folds) // repeats} folds": len(folds) > repeats,
         "not shuffled": not evaluation.shuffle,
         f"{repeats} repeats": repeats > 1,
-        "one against the rest": evaluation.task == "one_vs_rest",
+        task.description: True,
     }
-    return ", ".join(phrase for phrase, applies in phrases.items() if applies)
+    return ", ".join(phrase for phrase, applies in phrases.items() if phrase and applies)

@@ -2,11 +2,11 @@
 
 import os
 import platform
-from collections.abc import Sequence
 from typing import Any
 
 import ser_bench
-from ser_bench.corpora.clips import Clip
+from ser_bench.corpora.corpus import Corpus
+from ser_bench.extractors.features import Features
 from ser_bench.options import Options
 from ser_bench.runtime.versions import installed
 from ser_bench.store.entries import fingerprint
@@ -14,20 +14,25 @@ from ser_bench.store.entries import fingerprint
 _LIBRARIES = "numpy scipy scikit-learn numba opensmile librosa pywavelets soundfile av soxr joblib torch transformers"
 
 
-def provenance(clips: Sequence[Clip], digests: Sequence[str], options: Options) -> dict[str, Any]:
+def provenance(features: Features, options: Options) -> dict[str, Any]:
+    corpus = features.corpus
     versions = {name: version for name in _LIBRARIES.split() if (version := installed(name)) != "absent"}
     return {
         "versions": {"ser-bench": ser_bench.__version__, "python": platform.python_version()} | versions,
-        "corpus": fingerprint([(clip.file, clip.label, clip.speaker) for clip in clips], digests),
+        "corpus": fingerprint([(clip.file, clip.label, clip.speaker) for clip in corpus.clips], corpus.digests),
         "hardware": {"system": platform.system(), "machine": platform.machine(), "cores": os.cpu_count()},
         "jobs": options.jobs,
         "backend": "dask" if options.scheduler else "local",
+        "sample_rate": features.rate,
+        "source_rates": sorted({sound.rate for sound in corpus.sounds} - {0}),
+        "weights": features.weights,
+        "skipped": [{"file": file, "reason": reason} for file, reason in corpus.left_out],
     }
 
 
-def clip_rows(clips: Sequence[Clip], digests: Sequence[str]) -> list[dict[str, str]]:
+def clip_rows(corpus: Corpus) -> list[dict[str, str]]:
     """The content of clips.csv."""
     return [
         {"file": clip.file, "speaker": clip.speaker, "gender": clip.gender, "label": clip.label, "audio": digest[:12]}
-        for clip, digest in zip(clips, digests)
+        for clip, digest in zip(corpus.clips, corpus.digests)
     ]

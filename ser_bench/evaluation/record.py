@@ -2,55 +2,69 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
+from ser_bench.core.arrays import Array
+from ser_bench.core.exhibits import Exhibit
+from ser_bench.core.metrics import FORMAT, Metrics, Protocol
 from ser_bench.core.predictions import Predictions
 from ser_bench.core.recipe import Recipe
 from ser_bench.core.sections import active
-from ser_bench.corpora.clips import Clip
+from ser_bench.core.task import Task
+from ser_bench.corpora.corpus import Corpus
 from ser_bench.corpora.merge import corpus_title
 from ser_bench.evaluation.comparable import Basis
-from ser_bench.evaluation.outcome import Outcome
+from ser_bench.evaluation.fold_result import FoldResult
 from ser_bench.evaluation.provenance import clip_rows
 from ser_bench.evaluation.summary import funnel, summarize
-from ser_bench.results.stored import FORMAT
 
 
 @dataclass(frozen=True)
 class Record:
     recipe: Recipe
-    protocol: dict[str, Any]
-    clips: list[Clip]
-    digests: list[str]
+    task: Task
+    protocol: Protocol
+    corpus: Corpus
     feature_names: list[str]
     predictions: Predictions
-    outcomes: dict[str, Outcome]  # by fold, of the model for all classes
+    folds: dict[str, FoldResult]  # by name, of the task's first model
     provenance: dict[str, Any]
 
     @cached_property
-    def metrics(self) -> dict[str, Any]:
-        return {
+    def metrics(self) -> Metrics:
+        clips = self.corpus.clips
+        content = {
             "format": FORMAT,
             "name": self.recipe.name,
             "corpus": corpus_title(self.recipe.datasets),
             "protocol": self.protocol,
-            "n_clips": len(self.clips),
-            "n_speakers": len({clip.speaker for clip in self.clips} - {""}),
+            "n_clips": len(clips),
+            "n_speakers": len({clip.speaker for clip in clips} - {""}),
             "classes": self.predictions.classes,
-            **summarize(self.predictions, self.protocol["unseen_speakers"]),
+            **summarize(self.task, self.predictions, self.protocol["unseen_speakers"]),
             "n_skipped": len(self.provenance["skipped"]),
-            "features": funnel(len(self.feature_names), (outcome.counts for outcome in self.outcomes.values())),
-            "tuned": [{"fold": fold} | outcome.tuned for fold, outcome in self.outcomes.items() if outcome.tuned],
+            "features": funnel(len(self.feature_names), (result.counts for result in self.folds.values())),
+            "tuned": [{"fold": fold} | result.tuned for fold, result in self.folds.items() if result.tuned],
             "paper": active(self.recipe.paper),
         }
+        return cast(Metrics, content)
 
     @cached_property
-    def kept_shares(self) -> np.ndarray:
-        kept = np.concatenate([outcome.kept for outcome in self.outcomes.values()])
-        return np.bincount(kept, minlength=len(self.feature_names)) / len(self.outcomes)
+    def exhibits(self) -> list[Exhibit]:
+        return self.task.exhibits(self.predictions)
+
+    @cached_property
+    def kept_shares(self) -> Array:
+        """For each original feature, the share of folds that kept it."""
+        kept = np.concatenate([result.kept for result in self.folds.values()])
+        return np.bincount(kept, minlength=len(self.feature_names)) / len(self.folds)
+
+    @property
+    def curves(self) -> list[dict[str, Any]]:
+        return [{"fold": fold} | epoch for fold, result in self.folds.items() for epoch in result.curves]
 
     def basis(self) -> Basis:
-        clips = clip_rows(self.clips, self.digests)
-        return Basis.of(self.protocol, self.predictions, clips, heard=bool(self.provenance["sample_rate"]))
+        heard = bool(self.provenance["sample_rate"])
+        return Basis.of(self.protocol, self.predictions, clip_rows(self.corpus), heard)

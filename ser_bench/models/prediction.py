@@ -15,7 +15,7 @@ from ser_bench.classifiers.scores import labels_and_scores
 from ser_bench.core.arrays import Array
 from ser_bench.core.inputs import Inputs
 from ser_bench.corpora.clips import Clip
-from ser_bench.corpora.corpus import Corpus, listen
+from ser_bench.corpora.corpus import Corpus, scan_clips
 from ser_bench.errors import InputError, choose, some
 from ser_bench.extractors.features import extract_all
 from ser_bench.extractors.ready_made import features_to_predict
@@ -89,7 +89,7 @@ def _read(model: Model, paths: list[Path], on_bad_clip: str, any_sound: bool, op
     if not files:
         raise InputError(f"No audio files are under {some(map(str, paths))}.")
     clips = [Clip(str(file), file.absolute(), "") for file in files]
-    corpus = listen(clips, model.extractors, bool(model.audio.length), options)
+    corpus = scan_clips(clips, model.extractors, bool(model.audio.length), options)
     reasons = {clip.file: sound.problem for clip, sound in zip(clips, corpus.sounds) if sound.problem}
     _stop_at_bad_clips(reasons, len(clips), on_bad_clip)
     if not any_sound:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ser_bench import limits
-from ser_bench.core.recipe import Plan, Recipe
+from ser_bench.core.method import Method
+from ser_bench.core.recipe import Recipe
 from ser_bench.core.sections import Audio, Evaluation, Labels, Paper
 from ser_bench.core.spec import Spec
 from ser_bench.errors import InputError, suggest
@@ -131,11 +132,11 @@ def _with_tune(root: Node, name: str, folder: Path) -> Recipe:
                 raise values.error(
                     f"tune: {path} is not fitted in a fold. Tune selectors and classifier; sweep the rest."
                 )
-    plans: dict[tuple[str, ...], Plan] = {}
+    methods: dict[tuple[str, ...], Method] = {}
     for values, changed in grid.combinations(root, tune):
-        plan = replace(_plan(changed.value, folder), choice=values)
-        plans.setdefault(plan.key, plan)
-    return replace(recipe, tune=_written(tune, folder), candidates=tuple(plans.values()))
+        method = replace(_method(changed.value, folder), choice=values)
+        methods.setdefault(method.key, method)
+    return replace(recipe, tune=_written(tune, folder), candidates=tuple(methods.values()))
 
 
 def _written(node: Node, folder: Path, key: str = "") -> Any:
@@ -149,9 +150,9 @@ def _written(node: Node, folder: Path, key: str = "") -> Any:
     return node.plain(guess_types=True)
 
 
-def _plan(entries: dict[str, Node], folder: Path) -> Plan:
+def _method(entries: dict[str, Node], folder: Path) -> Method:
     selectors = chain("selector", entries.get("selectors"), "selectors", folder)
-    return Plan(selectors, spec("classifier", entries["classifier"], "classifier", folder))
+    return Method(selectors, spec("classifier", entries["classifier"], "classifier", folder))
 
 
 def _recipe(root: Node, entries: dict[str, Node], name: str, folder: Path, fitted: bool = True) -> Recipe:
@@ -176,7 +177,7 @@ def _recipe(root: Node, entries: dict[str, Node], name: str, folder: Path, fitte
         audio=section(Audio, entries.get("audio"), "audio"),
         augment=tuple(chain("augmentation", copy, f"augment[{i}]", folder) for i, copy in copies),
         extractors=chain("extractor", entries["extractor"], "extractor", folder),
-        plan=_plan(entries, folder) if fitted else Plan((), Spec("classifier", "none")),
+        method=_method(entries, folder) if fitted else Method((), Spec("classifier", "none")),
         evaluation=section(Evaluation, entries.get("evaluation"), "evaluation"),
         paper=section(Paper, entries.get("paper"), "paper"),
     )

@@ -4,17 +4,18 @@ import textwrap
 from collections import defaultdict
 from typing import Any
 
+from ser_bench.core.metrics import Cell, Claim, StudySummary
+from ser_bench.evaluation.summary import task_of_study
 from ser_bench.report.drawing import new_figure, png
 from ser_bench.report.lettering import legible
-from ser_bench.report.views import TITLES, chance, claimed_metric
-from ser_bench.results.stored import score_of
+from ser_bench.report.views import claimed_score
 
 BLUE, RED, GREY = "#1f5fa8", "#c2452d", "#8a93a0"
 _DPI = 110
 _LABEL_BOX = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
 
 
-def audit_chart(summary: dict[str, Any]) -> bytes:
+def audit_chart(summary: StudySummary) -> bytes:
     cells = summary["cells"]
     marks = "; uses the test speakers' unlabelled audio" * cells[0]["protocol"]["uses_test_audio"]
     title = f"{summary['name']} on {cells[0]['corpus']}{marks}"
@@ -25,11 +26,12 @@ def audit_chart(summary: dict[str, Any]) -> bytes:
         return png(figure)
 
 
-def _plot_audit(axes: Any, cells: list[dict[str, Any]], paper: dict[str, Any]) -> None:
-    metric, claim = claimed_metric(cells[0], paper)
+def _plot_audit(axes: Any, cells: list[Cell], paper: Claim) -> None:
+    metric, claim = claimed_score(task_of_study(cells), paper)
     labels = []
     for place, cell in enumerate(cells):
-        score, low, high = (100 * value for value in score_of(cell, metric))
+        estimate = metric.read(cell)
+        score, low, high = 100 * estimate.value, 100 * estimate.low, 100 * estimate.high
         leaky, control = cell["protocol"]["leaky"], cell["protocol"]["shuffle_labels"]
         spread = [[max(score - low, 0)], [max(high - score, 0)]]
         axes.errorbar(score, place, xerr=spread, fmt="o", capsize=3, color=RED if leaky else GREY if control else BLUE)
@@ -37,11 +39,11 @@ def _plot_audit(axes: Any, cells: list[dict[str, Any]], paper: dict[str, Any]) -
             f"{score:.1f}", (score, place), (0, 7), textcoords="offset points", ha="center", fontsize=9, bbox=_LABEL_BOX
         )
         labels.append(cell["values"]["row"] + " (leaky)" * leaky)
-    for name, level, style in (("chance", chance(cells[0], metric), ":"), ("the paper's claim", claim, "--")):
+    for name, level, style in (("chance", metric.read(cells[0]).chance, ":"), ("the paper's claim", claim, "--")):
         if level is not None:
             axes.axvline(100 * level, color="black", linestyle=style, linewidth=1, label=f"{name}: {100 * level:.1f}")
     axes.set(yticks=range(len(cells)), yticklabels=labels, ylim=(len(cells) - 0.5, -0.8), xlim=(0, 101))
-    axes.set_xlabel(f"{TITLES[metric]}, %, with 95% intervals")
+    axes.set_xlabel(f"{metric.title}, %, with 95% intervals")
     axes.spines[["top", "right"]].set_visible(False)
 
 

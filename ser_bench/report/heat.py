@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from ser_bench.core.arrays import Array
+from ser_bench.core.metrics import StudySummary
+from ser_bench.evaluation.summary import task_of_study
 from ser_bench.report.drawing import new_figure, png
 from ser_bench.report.lettering import distinct_labels, legible, text_width
-from ser_bench.report.views import TITLES, sweep_metric
-from ser_bench.results.stored import score_of
 from ser_bench.tables.show import show
 
 _PALE, _DEEP, _INK = np.array([246, 249, 253]) / 255, np.array([16, 66, 129]) / 255, "#1c2430"
@@ -41,24 +41,23 @@ def confusion_map(matrix: Array, classes: Sequence[str], name: str, protocol: st
     return _draw([panel], span=(0, 1), digits=0)
 
 
-def sweep_map(summary: dict[str, Any]) -> bytes | None:
+def sweep_map(summary: StudySummary) -> bytes | None:
     """A map over the first two numeric axes, with a panel for each value of any others."""
-    cells, metric = summary["cells"], sweep_metric(summary["cells"])
-    levels = {axis: [cell["values"].get(axis) for cell in cells] for axis in cells[0]["values"]}
-    axes = [
-        axis for axis, values in levels.items() if all(type(v) in (int, float) for v in values) and len(set(values)) > 1
-    ][:2]
+    cells, ranked_by = summary["cells"], task_of_study(summary["cells"]).ranked_by
+    levels: dict[str, list[Any]] = {axis: [cell["values"].get(axis) for cell in cells] for axis in cells[0]["values"]}
+    numeric = [axis for axis, values in levels.items() if all(type(value) in (int, float) for value in values)]
+    axes = [axis for axis in numeric if len(set(levels[axis])) > 1][:2]
     if len(axes) < 2:
         return None
     rows, columns = (sorted(set(levels[axis])) for axis in axes)
-    scores = [score_of(cell, metric)[0] for cell in cells]
+    scores = [ranked_by.read(cell).value for cell in cells]
     panels: dict[tuple[str, str], Array] = {}
     for cell, score in zip(cells, scores):
         others = ", ".join(f"{path}={show(value)}" for path, value in cell["values"].items() if path not in axes)
         panel = panels.setdefault((others, cell["protocol"]["description"]), np.full((len(rows), len(columns)), np.nan))
         panel[rows.index(cell["values"][axes[0]]), columns.index(cell["values"][axes[1]])] = score
     row_labels, column_labels = ([f"{value:g}" for value in values] for values in (rows, columns))
-    title = f"{summary['name']}: {TITLES[metric]} on the test clips, %"
+    title = f"{summary['name']}: {ranked_by.title} on the test clips, %"
     shown = [_Panel(values, row_labels, column_labels, axes, [title, *notes]) for notes, values in panels.items()]
     return _draw(shown[:_MOST_PANELS], span=(min(scores), max(scores)), digits=1)
 

@@ -3,39 +3,29 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ser_bench.core.exhibits import Table, percent
+from ser_bench.core.metrics import Claim, Estimate, Metrics, Protocol, Scored, StudySummary
+from ser_bench.core.task import Score, Task, score_title
 from ser_bench.errors import some
-from ser_bench.results.stored import score_of
+from ser_bench.evaluation.summary import GroupScores, task_of, task_of_study
+from ser_bench.results.study_files import BEST
 from ser_bench.tables.show import show
 
-Table = tuple[list[str], list[list[Any]]]
-TITLES = {
-    "accuracy": "Accuracy",
-    "uar": "UAR",
-    "macro_f1": "Macro F1",
-    "one_vs_rest": "One-against-rest accuracy",
-}
+
+def with_interval(estimate: Estimate) -> str:
+    return f"{percent(estimate.value)} ({percent(estimate.low)} to {percent(estimate.high)})"
 
 
-def percent(value: float | None) -> str:
-    return "" if value is None else f"{100 * value:.1f}"
+def claimed_score(task: Task, paper: Claim) -> tuple[Score, float | None]:
+    """The score that a paper's main claim is about, and the claim."""
+    by_name = {score.name: score for score in task.scores}
+    for name, claim in task.claims(paper).items():
+        if claim is not None and name in {score.name for score in task.in_studies}:
+            return by_name[name], claim
+    return task.ranked_by, None
 
 
-def with_interval(score: float, low: float, high: float) -> str:
-    return f"{percent(score)} ({percent(low)} to {percent(high)})"
-
-
-def claimed_metric(metrics: dict[str, Any], paper: dict[str, Any]) -> tuple[str, float | None]:
-    """The score that a paper's claim is about, and the claim."""
-    if "one_vs_rest" in metrics:
-        return "one_vs_rest", paper["accuracy"]
-    return ("uar", paper["uar"]) if paper["accuracy"] is None else ("accuracy", paper["accuracy"])
-
-
-def chance(metrics: dict[str, Any], name: str) -> float | None:
-    return metrics[name]["majority"] if name == "one_vs_rest" else metrics["chance"].get(name)
-
-
-def tested_clips(metrics: dict[str, Any]) -> str:
+def tested_clips(metrics: Metrics) -> str:
     """How many clips and speakers a score rests on."""
     protocol, clips, speakers = metrics["protocol"], metrics["n_clips"], metrics["n_speakers"]
     if protocol["tested_clips"] == clips:
@@ -44,157 +34,95 @@ def tested_clips(metrics: dict[str, Any]) -> str:
     return f"{protocol['tested_clips']:,} clips tested (of {clips:,}){whose}"
 
 
-def test_sets(metrics: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    """The scores on each corpus, or on each test set of a partition. Pooled, they can lie below all of these."""
-    protocol = metrics["protocol"]
-    if protocol["split"] != "corpus" and len(metrics["per_fold"]) == protocol["n_folds"]:
-        return {}
-    return {fold["fold"]: {name: fold[name] for name in ("n", "accuracy", "uar")} for fold in metrics["per_fold"]}
+def headline(metrics: Metrics) -> Table:
+    task = task_of(metrics)
+    claims = task.claims(metrics["paper"])
+    estimates = [score.read(metrics) for score in task.scores]
+    columns = {
+        "Score, %": [score.title for score in task.scores],
+        f"Measured (95% interval over {metrics['confidence_intervals']['unit']}s)": list(map(with_interval, estimates)),
+        "Chance": [percent(estimate.chance) for estimate in estimates],
+    }
+    if any(claim is not None for claim in claims.values()):
+        columns["Paper's claim"] = [percent(claims.get(score.name)) for score in task.scores]
+    return Table("Scores", list(columns), list(zip(*columns.values())))
 
 
-def headline(metrics: dict[str, Any]) -> Table:
-    paper = metrics["paper"]
-    claims = dict([("uar", paper["uar"]), claimed_metric(metrics, paper)])
+def by_group(title: str, task: Task, groups: GroupScores) -> Table:
     rows = [
-        [
-            title,
-            with_interval(*score_of(metrics, name)),
-            percent(chance(metrics, name)),
-            percent(claims.get(name)),
-        ]
-        for name, title in TITLES.items()
-        if name in metrics
-    ]
-    width = 4 if any(row[3] for row in rows) else 3
-    header = [
-        "Score, %",
-        f"Measured (95% interval over {metrics['confidence_intervals']['unit']}s)",
-        "Chance",
-        "Paper's claim",
-    ]
-    return header[:width], [row[:width] for row in rows]
-
-
-def per_class(metrics: dict[str, Any]) -> Table:
-    names = ("precision", "recall", "specificity", "f1", "auc")
-    rows = [
-        [label, own["support"], *(percent(own[name]) for name in names)] for label, own in metrics["per_class"].items()
-    ]
-    return ["Label", "Clips", "Precision", "Recall", "Specificity", "F1", "AUC"], rows
-
-
-def detectors(metrics: dict[str, Any]) -> Table:
-    names = ("accuracy", "majority", "tpr", "fnr", "auc")
-    rows = [
-        [label, *(percent(own[name]) for name in names)] for label, own in metrics["one_vs_rest"]["per_class"].items()
-    ]
-    return ["Against the rest", "Accuracy", "Majority baseline", "TPR", "FNR", "AUC"], rows
-
-
-def by_group(title: str, groups: dict[str, dict[str, Any]]) -> Table:
-    rows = [
-        [name or "unknown", own["n"], percent(own["accuracy"]), percent(own["uar"])]
+        [name or "unknown", own["n"], *(percent(own[score.name]) for score in task.in_groups)]
         for name, own in sorted(groups.items())
     ]
-    return [title, "Clips", "Accuracy, %", "UAR, %"], rows
+    return Table(
+        f"Scores by {title.lower()}", [title, "Clips", *(f"{score.title}, %" for score in task.in_groups)], rows
+    )
 
 
-def funnel(metrics: dict[str, Any]) -> Table:
+def funnel(metrics: Metrics) -> Table:
     rows = []
     for step in metrics["features"]:
+        branch = f"branch {step['branch']}: " if step["branch"] else ""
         spread = f" ({step['min']:,} to {step['max']:,})" if step["min"] < step["max"] else ""
-        rows.append(
-            [
-                f"branch {step['branch']}: " * bool(step["branch"]) + step["step"],
-                f"{step['mean']:,.0f}{spread}",
-            ]
-        )
-    return ["Step", "Features"], rows
+        rows.append([branch + step["step"], f"{step['mean']:,.0f}{spread}"])
+    return Table("Feature funnel", ["Step", "Features"], rows)
 
 
-def sweep_metric(cells: Sequence[dict[str, Any]]) -> str:
-    return "one_vs_rest" if all("one_vs_rest" in cell for cell in cells) else "uar"
-
-
-def study_title(summary: dict[str, Any]) -> str:
+def study_title(summary: StudySummary) -> str:
     corpora = dict.fromkeys(cell["corpus"] for cell in summary["cells"])
     return f"{summary['name']}: {summary['kind']} on {some(corpora)}"
 
 
-def common_protocol(cells: Sequence[dict[str, Any]]) -> dict[str, Any] | None:
+def common_protocol(cells: Sequence[Scored]) -> Protocol | None:
     return cells[0]["protocol"] if len({cell["protocol"]["description"] for cell in cells}) == 1 else None
 
 
-def study(summary: dict[str, Any]) -> Table:
+def study(summary: StudySummary) -> Table:
     """A row for each cell. Chance and the paper's claim get rows of their own only where they hold for all."""
     cells = summary["cells"]
+    task = task_of_study(cells)
     axes = list(dict.fromkeys(path for cell in cells for path in cell["values"]))
-    shown = ["one_vs_rest", "accuracy"] if sweep_metric(cells) == "one_vs_rest" else ["accuracy", "uar"]
     columns = {axis: [show(cell["values"].get(axis, "")) for cell in cells] for axis in axes}
-    columns |= {f"{TITLES[name]}, %": [with_interval(*score_of(cell, name)) for cell in cells] for name in shown}
-    for name in dict.fromkeys(name for cell in cells for name in cell.get("tested_on", ())):
-        columns[f"UAR on {name}, %"] = [percent(cell.get("tested_on", {}).get(name, {}).get("uar")) for cell in cells]
-    chances = [tuple(percent(chance(cell, name)) for name in shown) for cell in cells]
+    for score in task.in_studies:
+        columns[f"{score.title}, %"] = [with_interval(score.read(cell)) for cell in cells]
+    for test_set in dict.fromkeys(name for cell in cells for name in cell.get("tested_on", ())):
+        scores = [cell.get("tested_on", {}).get(test_set, {}) for cell in cells]
+        columns[f"{task.tuned_by.title} on {test_set}, %"] = [percent(own.get(task.tuned_by.name)) for own in scores]
+    chances = [tuple(percent(score.read(cell).chance) for score in task.in_studies) for cell in cells]
     if len(set(chances)) > 1:
-        columns["Chance, %"] = [" and ".join(levels) for levels in chances]
+        columns["Chance, %"] = [" and ".join(filter(None, levels)) for levels in chances]
     if not common_protocol(cells):
         columns["Protocol"] = [cell["protocol"]["description"] for cell in cells]
     if (best := summary.get("best_on_test_data")) is not None:
-        columns["Note"] = ["best, chosen on test data" * (place == best) for place in range(len(cells))]
+        columns["Note"] = [BEST * (place == best) for place in range(len(cells))]
     rows = [list(row) for row in zip(*columns.values())]
 
     def level(title: str, scores: Sequence[str]) -> list[str]:
         row = [title, *[""] * (len(axes) - 1), *scores]
         return row + [""] * (len(columns) - len(row))
 
-    metric, claim = claimed_metric(cells[0], summary["paper"])
-    if claim is not None and len({cell["corpus"] for cell in cells}) == 1:
-        rows.insert(0, level("the paper's claim", [percent(claim) if name == metric else "" for name in shown]))
+    claims = [percent(task.claims(summary["paper"]).get(score.name)) for score in task.in_studies]
+    if any(claims) and len({cell["corpus"] for cell in cells}) == 1:
+        rows.insert(0, level("the paper's claim", claims))
     if len(set(chances)) == 1:
         rows.append(level("chance", chances[0]))
-    return list(columns), rows
-
-
-def study_csv(summary: dict[str, Any]) -> Table:
-    rows = []
-    for place, cell in enumerate(summary["cells"]):
-        row = dict(cell["values"])
-        for name in TITLES.keys() & cell.keys():
-            row |= dict(zip((name, f"{name}_low", f"{name}_high"), (round(value, 5) for value in score_of(cell, name))))
-            row |= {f"{name}_chance": round(level, 5)} if (level := chance(cell, name)) else {}
-        row |= {f"uar_on_{name}": round(own["uar"], 5) for name, own in cell.get("tested_on", {}).items()}
-        note = "best, chosen on test data" if place == summary.get("best_on_test_data") else ""
-        rows.append(row | {"features": cell["features"], "protocol": cell["protocol"]["description"], "note": note})
-        rows[-1]["folder"] = cell["folder"]
-    axes = [path for cell in summary["cells"] for path in cell["values"]]
-    scores = [
-        column for name in TITLES for end in ("", "_low", "_high", "_chance") if (column := name + end) in rows[0]
-    ]
-    return flat(rows, [*axes, *scores])
+    return Table(study_title(summary), list(columns), rows)
 
 
 def comparison(rows: Sequence[dict[str, Any]]) -> Table:
-    sets = list(dict.fromkeys(name for row in rows for name in row.get("tested_on", ())))
-    header = ["Rank", "Run", f"{TITLES[rows[0]['metric']]}, % (95% interval)", *(f"On {name}" for name in sets)]
-    return [*header, "Gap", "p (Holm)"], [
-        [
-            row["rank"],
-            row["name"],
-            with_interval(row["score"], row["low"], row["high"]),
-            *(percent(row.get("tested_on", {}).get(name)) for name in sets),
-            percent(row["gap"] or None),
-            _p(row["p"]),
-        ]
-        for row in rows
-    ]
+    """One group of the rows of `compare`."""
+    columns: dict[str, list[Any]] = {"Rank": [row["rank"] for row in rows], "Run": [row["name"] for row in rows]}
+    estimates = [Estimate(row["score"], row["low"], row["high"], None) for row in rows]
+    columns[f"{score_title(rows[0]['metric'])}, % (95% interval)"] = list(map(with_interval, estimates))
+    for test_set in dict.fromkeys(name for row in rows for name in row.get("tested_on", ())):
+        columns[f"On {test_set}"] = [percent(row.get("tested_on", {}).get(test_set)) for row in rows]
+    if any(row["shared_score"] != row["score"] for row in rows):
+        columns[f"On the {rows[0]['shared_clips']:,} shared clips"] = [percent(row["shared_score"]) for row in rows]
+    columns["Gap"] = [percent(row["gap"] or None) for row in rows]
+    columns["p (Holm)"] = [_p_value(row["p"]) for row in rows]
+    return Table(f"{rows[0]['corpus']}: {rows[0]['protocol']}", list(columns), list(zip(*columns.values())))
 
 
-def flat(rows: Sequence[dict[str, Any]], first: Sequence[str] = ()) -> Table:
-    """Dicts as a table with a column for every key."""
-    header = list(dict.fromkeys([*first, *(key for row in rows for key in row)]))
-    cells = [[row.get(key, "") for key in header] for row in rows]
-    return header, [[show(cell) if isinstance(cell, dict | list | bool) else cell for cell in row] for row in cells]
-
-
-def _p(value: float | None) -> str:
-    return "" if value is None else "<0.001" if value < 0.001 else f"{value:.3f}"
+def _p_value(value: float | None) -> str:
+    if value is None:
+        return ""
+    return "<0.001" if value < 0.001 else f"{value:.3f}"

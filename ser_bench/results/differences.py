@@ -1,6 +1,6 @@
 """Comparing the figures of two JSON documents, however they are nested."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,7 +20,7 @@ class Difference:
         return abs(self.stored - self.expected) if numbers else float("inf")
 
 
-def differences(stored: dict[str, Any], expected: dict[str, Any]) -> list[Difference]:
+def differences(stored: Mapping[str, Any], expected: Mapping[str, Any]) -> list[Difference]:
     """Over the top-level keys that both have, since one version stores keys that another does not."""
     return [found for key in expected if key in stored for found in _within(key, stored[key], expected[key])]
 

@@ -1,52 +1,55 @@
 """Checking a results folder against itself. Each fault is a sentence that names a file and a figure."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from ser_bench.core.predictions import Predictions
+from ser_bench.core.exhibits import Exhibit, Matrix
+from ser_bench.core.metrics import Cell, Metrics, StudySummary
+from ser_bench.core.predictions import Predictions, clip_name
 from ser_bench.errors import InputError, some
-from ser_bench.evaluation.summary import funnel, score_of, summarize
+from ser_bench.evaluation.summary import funnel, summarize, task_of
 from ser_bench.results.differences import differences, shown
-from ser_bench.results.prediction_file import checksum, read_cells, read_rows
+from ser_bench.results.prediction_file import checksum, predictions_text, read_cells, read_rows
+from ser_bench.results.study_files import best_cell, cell_figures, table_row
 from ser_bench.tables.show import show
-from ser_bench.tasks.counts import HEADLINE, confusion
 
-Json = dict[str, Any]
+Json = Mapping[str, Any]
 Rows = list[dict[str, str]]
-_CSV_ROUNDING = 1e-5  # a study's table has five decimals
+_CSV_ROUNDING = 1.5e-5  # a study's table has five decimals
 
 
-def prediction_faults(p: Predictions, metrics: Json, provenance: Json, capped: bool) -> Iterator[str]:
+def prediction_faults(p: Predictions, metrics: Metrics, provenance: Json, capped: bool) -> Iterator[str]:
+    task, protocol = task_of(metrics), metrics["protocol"]
     if "predictions_checksum" not in provenance:
         yield "provenance.json lacks predictions_checksum"
-    elif checksum(p) != provenance["predictions_checksum"]:
+    elif checksum(predictions_text(task, p)) != provenance["predictions_checksum"]:
         yield "predictions.csv was changed after the run: it does not have the checksum in provenance.json"
-    derived = summarize(p, metrics["protocol"]["unseen_speakers"], capped)
-    yield from mismatch("metrics.json", metrics, "predictions.csv", derived)
-    protocol = metrics["protocol"]
+    derived = summarize(task, p, protocol["unseen_speakers"], capped)
+    yield from mismatch("metrics.json", dict.fromkeys(derived) | dict(metrics), "predictions.csv", derived)
     counts = {"tested_clips": int(p.units(False).max()) + 1, "tested_speakers": len(set(p.speaker.tolist()) - {""})}
-    if (protocol["split"], protocol["n_folds"]) != (
-        "column",
-        1,
-    ):  # a partition is one fold, with any number of test sets
+    is_partition = protocol["split"] == "column" and protocol["n_folds"] == 1  # one fold, with any number of test sets
+    if not is_partition:
         counts["n_folds"] = len(derived["per_fold"])
     yield from mismatch("metrics.json", protocol, "predictions.csv", counts, "protocol.")
     yield from mismatch("metrics.json", metrics, "provenance.json", {"n_skipped": len(provenance["skipped"])})
 
 
-def clip_faults(p: Predictions, metrics: Json, clips: Rows) -> Iterator[str]:
+def clip_faults(p: Predictions, metrics: Metrics, clips: Rows) -> Iterator[str]:
     counts = {"n_clips": len(clips), "n_speakers": len({clip["speaker"] for clip in clips} - {""})}
     yield from mismatch("metrics.json", metrics, "clips.csv", counts)
 
     protocol = metrics["protocol"]
-    files = [file.partition("#copy=")[0] for file in p.file.tolist()]
+    files = [clip_name(file) for file in p.file.tolist()]
     tested = {"speaker": p.speaker.tolist()}
-    if not protocol["shuffle_labels"]:
-        tested["label"] = [p.classes[k] for k in p.label]
+    labels = task_of(metrics).columns(p).get("label")
+    listed = {clip["label"] for clip in clips}
+    # A task may group the clips' labels into classes of its own, and the control shuffles them.
+    if labels is not None and listed == set(p.classes) and not protocol["shuffle_labels"]:
+        tested["label"] = labels.tolist()
     for column, values in tested.items():
         if unlisted := set(zip(files, values)) - {(clip["file"], clip[column]) for clip in clips}:
             names = some(sorted({file for file, _ in unlisted}), 3)
@@ -59,11 +62,11 @@ def clip_faults(p: Predictions, metrics: Json, clips: Rows) -> Iterator[str]:
             yield f"metrics.json has protocol.unseen_speakers, but predictions.csv divides {some(sorted(divided), 3)}"
 
 
-def confusion_faults(p: Predictions, path: Path) -> Iterator[str]:
-    matrix = confusion(p.label, p.predicted, len(p.classes))
-    rows = [[name, *map(str, counts)] for name, counts in zip(p.classes, matrix)]
-    if read_cells(path) != [["label", *p.classes], *rows]:
-        yield "confusion.csv does not follow from predictions.csv"
+def matrix_faults(exhibits: Sequence[Exhibit], folder: Path) -> Iterator[str]:
+    for matrix in (exhibit for exhibit in exhibits if isinstance(exhibit, Matrix)):
+        path = folder / f"{matrix.file}.csv"
+        if path.exists() and read_cells(path) != [list(map(str, row)) for row in matrix.cells()]:
+            yield f"{path.name} does not follow from predictions.csv"
 
 
 def funnel_faults(metrics: Json, feature_counts: Rows) -> Iterator[str]:
@@ -96,6 +99,7 @@ def recipe_faults(metrics: Json, path: Path) -> Iterator[str]:
         settings["protocol"].pop("repeats", None)
     if settings["protocol"].get("task") == "auto":
         del settings["protocol"]["task"]
+    yield from mismatch("metrics.json", metrics, "recipe.yaml", {"name": str(recipe.get("name"))})
     for section, expected in settings.items():
         yield from mismatch("metrics.json", metrics[section], "recipe.yaml", expected, f"{section}.")
 
@@ -119,35 +123,23 @@ def protocol_faults(file: str, scores: Json, prefix: str = "") -> Iterator[str]:
         yield f"{file} has {some(at_odds)} at odds with the rest of the protocol"
 
 
-def as_cell(metrics: Json) -> Json:
-    """A run's figures, under the names that a study's cell can have for them."""
-    tested_on = {fold["fold"]: {name: fold[name] for name in ("n", "accuracy", "uar")} for fold in metrics["per_fold"]}
-    return metrics | {"features": metrics["features"][-1]["mean"], "tested_on": tested_on}
+def cell_faults(place: int, cell: Cell, metrics: Metrics) -> Iterator[str]:
+    yield from mismatch("study.json", cell, f"{cell['folder']}/metrics.json", cell_figures(metrics), f"cells[{place}].")
 
 
-def cell_faults(place: int, cell: Json, metrics: Json) -> Iterator[str]:
-    yield from mismatch("study.json", cell, f"{cell['folder']}/metrics.json", as_cell(metrics), f"cells[{place}].")
-
-
-def table_faults(summary: Json, path: Path) -> Iterator[str]:
+def table_faults(summary: StudySummary, path: Path) -> Iterator[str]:
     """A study's CSV against study.json."""
     cells, best = summary["cells"], summary.get("best_on_test_data")
-    rows = read_rows(path, ("folder", *HEADLINE))
+    rows = read_rows(path, ["folder", *(score.name for score in task_of(cells[0]).scores if score.by_group)])
     if len(rows) != len(cells):
         yield f"{path.name} has {len(rows)} rows, and study.json {len(cells)} cells"
         return
     for place, (row, cell) in enumerate(zip(rows, cells)):
-        expected = _table_row(cell)
-        columns = _other_cells(row, {name: value for name, value in expected.items() if name in row})
-        if row.get("note", "").startswith("best") != (place == best):
-            columns.append("note")
-        if columns:
+        expected = table_row(cell, place == best)
+        if columns := _other_cells(row, {name: value for name, value in expected.items() if name in row}):
             yield f"{path.name} and study.json differ in {some(columns)} of {cell['folder']}"
-    if best is not None:
-        metric = "one_vs_rest" if all("one_vs_rest" in cell for cell in cells) else "uar"
-        scores = [score_of(cell, metric)[0] for cell in cells]
-        if best not in range(len(cells)) or scores[best] < max(scores):
-            yield "best_on_test_data in study.json is not the cell with the highest score"
+    if best is not None and best != best_cell(cells):
+        yield "best_on_test_data in study.json is not the cell with the highest score"
 
 
 def mismatch(file: str, stored: Json, source: str, expected: Json, prefix: str = "") -> Iterator[str]:
@@ -155,19 +147,6 @@ def mismatch(file: str, stored: Json, source: str, expected: Json, prefix: str =
     figures = [f"{prefix}{each.name} is {shown(each.stored)}, not {shown(each.expected)}" for each in found]
     if figures:
         yield f"{file} does not follow from {source}: {some(figures, 3)}"
-
-
-def _table_row(cell: Json) -> Json:
-    row = cell["values"] | {"features": cell["features"], "folder": cell["folder"]}
-    row["protocol"] = cell["protocol"]["description"]
-    row |= {f"{name}_chance": level for name, level in cell["chance"].items()}
-    names = list(HEADLINE)
-    if "one_vs_rest" in cell:
-        names.append("one_vs_rest")
-        row["one_vs_rest_chance"] = cell["one_vs_rest"]["majority"]
-    for name in names:
-        row[name], row[f"{name}_low"], row[f"{name}_high"] = score_of(cell, name)
-    return row
 
 
 def _other_cells(row: dict[str, str], values: Json) -> list[str]:

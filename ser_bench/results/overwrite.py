@@ -37,7 +37,7 @@ def refuse_to_replace_input(
 def _files_of(recipe: Recipe) -> Iterator[Path]:
     for each in (recipe, *(cell for _, cell in recipe.cells)):
         augmentations = [step for chain in each.augment for step in chain]
-        fitted = [spec for plan in each.plans for spec in plan.walk()]
+        fitted = [spec for method in each.methods for spec in method.components]
         for spec in (*each.datasets, *augmentations, *each.extractors, *fitted):
             yield from _files_of_component(spec)
 

@@ -6,39 +6,22 @@ from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ser_bench.core.predictions import Predictions
+from ser_bench.core.task import Task
 from ser_bench.errors import InputError, some
 from ser_bench.tables.cells import restore_all
 from ser_bench.tables.write import csv_text
 
-_TEXT = ("file", "speaker", "fold", "label", "predicted")
-_BLOCKS = {"score": float, "detected": int, "detector_score": float}  # each has a column a label
 
-
-def predictions_text(p: Predictions) -> str:
-    names = np.array(p.classes)
-    columns = {
-        "file": p.file,
-        "speaker": p.speaker,
-        "fold": p.fold,
-        "label": names[p.label],
-        "predicted": names[p.predicted],
-    }
-    for prefix, block in (
-        ("score", p.scores),
-        ("detected", p.detected),
-        ("detector_score", p.detector_scores),
-    ):
-        if block is not None:
-            columns |= {f"{prefix}_{name}": block[:, k] for k, name in enumerate(p.classes)}
+def predictions_text(task: Task, predictions: Predictions) -> str:
+    columns = {"file": predictions.file, "speaker": predictions.speaker, "fold": predictions.fold}
+    columns |= task.columns(predictions)
     return csv_text(list(columns), zip(*(column.tolist() for column in columns.values())))
 
 
-def checksum(p: Predictions) -> str:
-    """Of the content, so it survives a checkout that changes line endings."""
-    return hashlib.sha256(predictions_text(p).encode()).hexdigest()[:32]
+def checksum(text: str) -> str:
+    """Of the text as serbench writes it, so that it survives a checkout that changes line endings."""
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 def read_cells(path: Path) -> list[list[str]]:
@@ -60,25 +43,20 @@ def read_rows(path: Path, columns: Sequence[str] = ()) -> list[dict[str, str]]:
     return [dict(zip(header, row)) for row in rows]
 
 
-def read_predictions(path: Path, classes: list[str]) -> Predictions:
+def read_predictions(path: Path, task: Task, classes: list[str]) -> Predictions:
     table = _read_table(path)
-    detected = f"detected_{classes[0]}" in table.columns
-    prefixes = list(_BLOCKS) if detected else ["score"]
-    _require(path, [*_TEXT, *(f"{prefix}_{name}" for prefix in prefixes for name in classes)], table.columns)
     if table.empty:
         raise InputError(f"{path} was changed after the run, and has no rows.")
-    text = {column: restore_all(table[column].tolist()) for column in _TEXT}
-    codes = {name: code for code, name in enumerate(classes)}
-    if unknown := {*text["label"], *text["predicted"]} - codes.keys():
-        raise InputError(f"{path} has labels that metrics.json lacks: {some(sorted(unknown))}.")
-    file, speaker, fold = (np.array(text[column]) for column in ("file", "speaker", "fold"))
-    label, predicted = (np.array([codes[name] for name in text[column]]) for column in ("label", "predicted"))
+    # Numbers are left as text, as pandas' own parser can miss a score's last bit, which the checksum needs.
+    cells = {column: restore_all(table[column].tolist()) for column in table.columns}
     try:
-        # Converted here, as pandas' own parser can miss a score's last bit, which the checksum needs.
-        blocks = [table[[f"{prefix}_{name}" for name in classes]].to_numpy(_BLOCKS[prefix]) for prefix in prefixes]
+        predictions = task.read_columns(classes, cells)
+        task.details(predictions)  # which finds any column that the task needs, and the file lacks
+    except KeyError as error:
+        raise InputError(f"{path} is damaged: it has no column {error.args[0]}.") from error
     except (ValueError, OverflowError) as error:
-        raise InputError(f"{path} is damaged: a score is missing, or is no number.") from error
-    return Predictions(classes, file, speaker, fold, label, predicted, *blocks)
+        raise InputError(f"{path} is damaged: {error}.") from error
+    return predictions
 
 
 def _read_table(path: Path) -> Any:

@@ -1,22 +1,20 @@
 """Reading results folders."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from pydantic import ValidationError
-
+from ser_bench.core.metrics import Cell, Metrics, StudySummary
 from ser_bench.core.predictions import Predictions
-from ser_bench.errors import InputError, some
-from ser_bench.evaluation.summary import score_of
-from ser_bench.results import integrity, shapes
+from ser_bench.core.task import Task
+from ser_bench.errors import InputError
+from ser_bench.evaluation.summary import task_of
+from ser_bench.results import integrity
 from ser_bench.results.prediction_file import read_predictions, read_rows
+from ser_bench.results.validation import Provenance, read_json, require_scores
 from ser_bench.tables.show import show
-
-FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -25,7 +23,7 @@ class _Folder:
 
     @cached_property
     def provenance(self) -> dict[str, Any]:
-        return self._json("provenance.json", shapes.Provenance)
+        return cast(dict[str, Any], read_json(self.folder / "provenance.json", Provenance))
 
     @property
     def version(self) -> str:
@@ -55,34 +53,23 @@ class _Folder:
     def _faults(self) -> Iterator[str]:
         raise NotImplementedError
 
-    def _json(self, name: str, shape: type[shapes.Shape]) -> dict[str, Any]:
-        path = self.folder / name
-        try:
-            content = json.loads(path.read_bytes())
-        except (OSError, ValueError) as error:
-            raise InputError(f"{path} is missing or damaged.") from error
-        if not isinstance(content, dict):
-            raise InputError(f"{path} is damaged: it is no JSON object.")
-        if content.get("format", FORMAT) != FORMAT:
-            raise InputError(f"{path} has format {content['format']}, and this serbench reads {FORMAT}. Upgrade it.")
-        try:
-            shape.model_validate(content)
-        except ValidationError as error:
-            keys = [".".join(map(str, fault["loc"])) or str(fault["ctx"]["error"]) for fault in error.errors()]
-            raise InputError(f"{path} is damaged. Missing or wrong: {some(keys)}.") from error
-        return content
-
 
 class Run(_Folder):
     """One evaluated recipe."""
 
     @cached_property
-    def metrics(self) -> dict[str, Any]:
-        return self._json("metrics.json", shapes.Metrics)
+    def metrics(self) -> Metrics:
+        metrics = read_json(self.folder / "metrics.json", Metrics)
+        require_scores(self.folder / "metrics.json", metrics)
+        return metrics
+
+    @cached_property
+    def task(self) -> Task:
+        return task_of(self.metrics)
 
     @cached_property
     def predictions(self) -> Predictions:
-        return read_predictions(self.folder / "predictions.csv", self.metrics["classes"])
+        return read_predictions(self.folder / "predictions.csv", self.task, self.metrics["classes"])
 
     @cached_property
     def clips(self) -> list[dict[str, str]]:
@@ -100,9 +87,6 @@ class Run(_Folder):
     def by_speaker(self) -> bool:
         return self.metrics["protocol"]["unseen_speakers"]
 
-    def score(self, name: str) -> tuple[float, float, float]:
-        return score_of(self.metrics, name)
-
     def _faults(self) -> Iterator[str]:
         yield from integrity.prediction_faults(self.predictions, self.metrics, self.provenance, self.capped_intervals)
         yield from integrity.protocol_faults("metrics.json", self.metrics)
@@ -113,8 +97,7 @@ class Run(_Folder):
             yield from integrity.funnel_faults(self.metrics, self.feature_counts)
         if (path := self.folder / "recipe.yaml").exists():
             yield from integrity.recipe_faults(self.metrics, path)
-        if (path := self.folder / "confusion.csv").exists():
-            yield from integrity.confusion_faults(self.predictions, path)
+        yield from integrity.matrix_faults(self.task.exhibits(self.predictions), self.folder)
         if (path := self.folder / "tuning.csv").exists():
             yield from integrity.tuning_faults(self.metrics, path)
 
@@ -123,8 +106,14 @@ class Study(_Folder):
     """A sweep or an audit: a run for each cell."""
 
     @cached_property
-    def summary(self) -> dict[str, Any]:
-        return self._json("study.json", shapes.Summary)
+    def summary(self) -> StudySummary:
+        path = self.folder / "study.json"
+        summary = read_json(path, StudySummary)
+        for cell in summary["cells"]:
+            require_scores(path, cell)
+            if summary["kind"] == "audit" and not isinstance(cell["values"].get("row"), str):
+                raise InputError(f"{path} is damaged: a cell lacks values.row.")
+        return summary
 
     @property
     def kind(self) -> str:
@@ -135,7 +124,7 @@ class Study(_Folder):
         return self.summary["name"]
 
     @property
-    def cells(self) -> list[dict[str, Any]]:
+    def cells(self) -> list[Cell]:
         return self.summary["cells"]
 
     @property
@@ -151,6 +140,9 @@ class Study(_Folder):
             yield from integrity.recipe_faults(self.summary, path)
         if (path := self.folder / f"{self.kind}.csv").exists():
             yield from integrity.table_faults(self.summary, path)
+        kept = [run.folder.is_dir() for run in self.runs]
+        if any(kept) and not all(kept):  # a folder may be trimmed of its cells, but then of all
+            yield f"{self.cells[kept.index(False)]['folder']} is missing"
         for place, (cell, run) in enumerate(zip(self.cells, self.runs)):
             yield from integrity.protocol_faults("study.json", cell, f"cells[{place}].")
             if run.folder.is_dir():

@@ -105,7 +105,11 @@ def moments(X: Array) -> tuple[Array, Array]:
         centred = rows - mean
         squares += np.einsum("ij,ij->j", centred, centred)
     sd = np.sqrt(squares / len(X))
-    return mean, np.where(sd > len(X) * np.finfo(float).eps * np.abs(mean), sd, 0)
+    return mean, without_rounding(sd, mean, len(X))
+
+
+def without_rounding(sd: Array, mean: Array, rows: int) -> Array:
+    return np.where(sd > rows * np.finfo(float).eps * np.abs(mean), sd, 0)
 
 
 def z_scores(X: Array) -> Array:

@@ -24,11 +24,6 @@ class Union(Step):
     traits = Traits(has_branches=True)
     stored = ("branches_",)
 
-    def memory(self, rows: int, features: int) -> int:
-        # The steps run one after another, and none is taken to get more features than the union does.
-        steps = [step for branch in self.branches for step in branch if isinstance(step, Step)]
-        return max((step.memory(rows, features) for step in steps), default=0)
-
     def fit(self, X: Any, y: Any = None, groups: Array | None = None, speakers: Array | None = None) -> Self:
         self.fit_transform(X, y, groups, speakers)
         return self
@@ -47,11 +42,11 @@ class Union(Step):
                     fitted.append(step)
             self.branches_.append(fitted)
             outputs.append(rows)
-        return np.hstack(outputs)
+        return self.join(outputs)
 
     def transform(self, X: Any, speakers: Array | None = None) -> Array:
         X = new_rows(self, X)
-        return np.hstack([chain.transform(branch, X, speakers) for branch in self.branches_])
+        return self.join([chain.transform(branch, X, speakers) for branch in self.branches_])
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         joined = []
@@ -63,8 +58,10 @@ class Union(Step):
             joined += [f"branch{place}__{name}" for name in names]
         return np.array(joined, dtype=object)
 
-    @classmethod
-    def of_fitted(cls, branches: list[list[Any]]) -> Self:
-        union = cls(branches=branches)
-        union.branches_ = branches
-        return union
+    def with_fitted(self, branches: list[list[Any]]) -> Self:
+        """Take branches that were fitted elsewhere, as a fold does, where other methods may share them."""
+        self.branches = self.branches_ = branches
+        return self
+
+    def join(self, outputs: Sequence[Array]) -> Array:
+        return np.hstack(outputs)

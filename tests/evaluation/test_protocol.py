@@ -11,12 +11,21 @@ import yaml
 from sklearn.linear_model import RidgeClassifier
 
 import ser_bench
-from helpers import SMALL, Notices, feature_recipe, invoke, planted, read_table, save, stored_predictions, write_table
+from helpers import (
+    SMALL,
+    Notices,
+    designed,
+    feature_recipe,
+    invoke,
+    planted,
+    read_table,
+    save,
+    stored_predictions,
+    write_table,
+)
 from ser_bench import InputError
-from ser_bench.core.samples import Rows
-from ser_bench.core.sections import Evaluation
 from ser_bench.corpora.clips import Clip
-from ser_bench.evaluation.splits import inner_folds, outer_folds
+from ser_bench.evaluation.splits import inner_folds
 
 X, Y = planted(180, 5, strength=1.5)
 SPEAKERS = np.arange(180) // 30
@@ -119,10 +128,9 @@ def test_segments_that_overlap_are_never_on_both_sides(split, seed):
     starts, ends = np.array([(clip.start or 0, clip.end or 99) for clip in clips]).T
     files = np.array([str(clip.path) for clip in clips])
     overlap = (np.minimum.outer(ends, ends) - np.maximum.outer(starts, starts) > 0.02) & (files[:, None] == files)
-    evaluation = Evaluation(split=split, seed=seed, folds=4, validation=0.2)
-    rows = Rows.of(clips, np.arange(300), list("abc"), 0, evaluation)
-    for outer in outer_folds(clips, rows, list("abc"), evaluation):
-        for fold in (outer, *inner_folds(rows, outer, 3)):
+    design, folds = designed(clips, split=split, seed=seed, folds=4, validation=0.2, inner_folds=3)
+    for outer in folds:
+        for fold in (outer, *inner_folds(design, design.targets, outer)):
             assert not overlap[np.ix_(fold.train, np.concatenate([fold.validation, fold.test]))].any()
         if split in ("stratified", "holdout"):
             assert len(outer.train) + len(outer.validation) + len(outer.test) == 300 and 45 < len(outer.test) < 90
@@ -134,7 +142,7 @@ def test_segments_that_only_meet_are_apart():
     clips = [
         Clip(str(i), Path("a.wav"), "ab"[i % 2], start=i * 0.333, end=round(i * 0.333 + 0.335, 2)) for i in range(40)
     ]
-    assert len(set(Rows.of(clips, np.arange(40), ["a", "b"], 0, Evaluation()).sources.groups)) == 40
+    assert len(set(designed(clips, split="holdout")[0].samples.source)) == 40
 
 
 def test_overlapping_windows_score_chance_on_random_labels(recordings):

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 from sklearn.model_selection import StratifiedKFold
 
+from helpers import designed
 from ser_bench import InputError
-from ser_bench.core.samples import Rows
-from ser_bench.core.sections import Evaluation
 from ser_bench.corpora.clips import Clip
-from ser_bench.evaluation.splits import inner_folds, outer_folds
+from ser_bench.evaluation.splits import inner_folds
 
 CLASSES = ["a", "b", "c"]
 
@@ -22,16 +21,12 @@ def corpus(n=240, speakers=12):
     ]
 
 
-def split(clips, digests=None, copies=0, **settings):
-    evaluation = Evaluation(**settings)
-    rows = Rows.of(clips, np.array(digests or [clip.file for clip in clips]), CLASSES, copies, evaluation)
-    return rows, outer_folds(clips, rows, CLASSES, evaluation)
-
-
 @pytest.mark.parametrize("shuffle", [True, False])
 def test_stratified_gives_scikit_learns_folds(shuffle):
-    rows, folds = split(corpus(), split="stratified", seed=3, shuffle=shuffle)
-    expected = StratifiedKFold(10, shuffle=shuffle, random_state=3 if shuffle else None).split(rows.y, rows.y)
+    design, folds = designed(corpus(), split="stratified", seed=3, shuffle=shuffle)
+    expected = StratifiedKFold(10, shuffle=shuffle, random_state=3 if shuffle else None).split(
+        design.targets.values, design.targets.values
+    )
     assert [fold.test.tolist() for fold in folds] == [test.tolist() for _, test in expected]
 
 
@@ -39,41 +34,45 @@ def test_stratified_gives_scikit_learns_folds(shuffle):
 @pytest.mark.parametrize("name", ["speaker", "stratified", "holdout", "corpus", "column"])
 def test_no_audio_or_copy_is_on_both_sides_in_any_fold(name, seed):
     digests = np.random.default_rng(seed).integers(600, size=240).astype(str).tolist()  # many identical pairs
-    rows, folds = split(corpus(), digests, copies=2, split=name, seed=seed, validation=0.15)
+    design, folds = designed(corpus(), digests, copies=2, split=name, seed=seed, validation=0.15)
     audio = np.tile(digests, 3)
     for outer in folds:
-        assert (rows.copies[outer.train] > 0).any()
-        for fold in (outer, *inner_folds(rows, outer, 3)):
+        assert (design.samples.copy[outer.train] > 0).any()
+        for fold in (outer, *inner_folds(design, design.targets, outer)):
             held = np.concatenate([fold.validation, fold.test])
-            assert not set(audio[fold.train]) & set(audio[held]) and not rows.copies[held].any()
+            assert not set(audio[fold.train]) & set(audio[held]) and not design.samples.copy[held].any()
             assert fold is outer or not set(audio[np.concatenate([fold.train, held])]) & set(audio[outer.test])
             if name in ("speaker", "corpus", "column"):
-                assert not set(rows.speakers[fold.train]) & set(rows.speakers[held])
+                assert not set(design.samples["speaker"][fold.train]) & set(design.samples["speaker"][held])
     if name != "holdout":
         assert sorted(np.concatenate([fold.test for fold in folds])) == list(range(240))
 
 
 def test_fit_on_all_scatters_copies_as_the_papers_did():
-    rows, (fold,) = split(corpus(), copies=2, split="holdout", fit_on="all")
-    assert rows.copies[fold.test].any() and set(rows.clips[fold.train]) & set(rows.clips[fold.test])
+    design, (fold,) = designed(corpus(), copies=2, split="holdout", fit_on="all")
+    assert design.samples.copy[fold.test].any() and set(design.samples.clip[fold.train]) & set(
+        design.samples.clip[fold.test]
+    )
 
 
 def test_the_kinds_of_folds():
-    assert [len(split(corpus(speakers=n), **more)[1]) for n, more in ((12, {}), (4, {}), (12, {"folds": "all"}))] == [
+    assert [
+        len(designed(corpus(speakers=n), **more)[1]) for n, more in ((12, {}), (4, {}), (12, {"folds": "all"}))
+    ] == [
         10,
         4,
         12,
     ]
-    rows, folds = split(corpus(), folds=[["00", "03"], ["05"]])
-    assert [set(rows.speakers[fold.test]) for fold in folds] == [{"00", "03"}, {"05"}]
-    (fold,) = split(corpus(), split="holdout", test=0.15, validation=0.15)[1]
+    design, folds = designed(corpus(), folds=[["00", "03"], ["05"]])
+    assert [set(design.samples["speaker"][fold.test]) for fold in folds] == [{"00", "03"}, {"05"}]
+    (fold,) = designed(corpus(), split="holdout", test=0.15, validation=0.15)[1]
     assert (len(fold.train), len(fold.validation), len(fold.test)) == (168, 36, 36)
-    (fold,) = split(corpus(), split="resubstitution")[1]
+    (fold,) = designed(corpus(), split="resubstitution")[1]
     assert np.array_equal(fold.train, fold.test)
-    folds = split(corpus(), split="stratified", folds=2, repeats=2)[1]
+    folds = designed(corpus(), split="stratified", folds=2, repeats=2)[1]
     assert [fold.name for fold in folds] == ["1", "2", "3", "4"] and not np.array_equal(folds[0].test, folds[2].test)
     parts = [Clip(f"{i}", Path(), CLASSES[i % 3], fold=("train", "dev", "test")[i // 6]) for i in range(18)]
-    (fold,) = split(parts, split="column")[1]
+    (fold,) = designed(parts, split="column")[1]
     assert (fold.train.max(), fold.validation.max(), fold.test.max()) == (5, 11, 17)
 
 
@@ -91,4 +90,4 @@ def test_the_kinds_of_folds():
 )
 def test_impossible_splits_name_the_cause_and_the_mend(clips, settings, message):
     with pytest.raises(InputError, match=message):
-        split(clips, **settings)
+        designed(clips, **settings)

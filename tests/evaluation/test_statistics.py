@@ -7,7 +7,9 @@ from sklearn import metrics
 from ser_bench.core.predictions import Predictions
 from ser_bench.evaluation.statistics import holm, interval, paired_test
 from ser_bench.evaluation.summary import summarize
-from ser_bench.tasks.counts import HEADLINE, tallies
+from ser_bench.tasks.classes import Classes
+
+HEADLINE = {score.name: score for score in Classes.scores}
 
 
 def test_stored_scores_match_scikit_learn(small_run):
@@ -48,10 +50,13 @@ def answers(random, who, label, spread, skill=1.2):
     return np.where(right, label, (label + random.integers(1, 5, len(who))) % 5)
 
 
-def intervals(who, label, predicted, by_speaker=True):
+def predictions(who, label, predicted):
     files, folds = np.arange(len(who)).astype(str), np.zeros(len(who), int)
-    p = Predictions(list("abcde"), files, who, folds, label, predicted, np.zeros((len(who), 5)))
-    return summarize(p, by_speaker)["confidence_intervals"]
+    return Predictions(list("abcde"), files, who, folds, label, predicted, np.zeros((len(who), 5)))
+
+
+def intervals(who, label, predicted, by_speaker=True):
+    return summarize(Classes(), predictions(who, label, predicted), by_speaker)["confidence_intervals"]
 
 
 def coverage(speakers, spread, design, trials):
@@ -91,11 +96,11 @@ def test_intervals_over_speakers_cover_the_true_score(design):
 @pytest.mark.parametrize("name", HEADLINE)
 @pytest.mark.parametrize("skill", [1.2, 3.2])
 def test_intervals_over_clips_cover_the_true_score(name, skill):
-    random, score = np.random.default_rng(0), HEADLINE[name]
+    random, score = np.random.default_rng(0), HEADLINE[name].value
 
     def tallied(clips):
         who, label = np.arange(clips), random.choice(5, clips, p=LABEL_SHARES)
-        return tallies(label, answers(random, who, label, 0, skill), who, 5)
+        return HEADLINE[name].tally(predictions(who, label, answers(random, who, label, 0, skill)), who)
 
     truth = score(tallied(200_000).sum(axis=1))
     ends = [interval(score, tallied(535), 535) for _ in range(1000)]

@@ -65,7 +65,7 @@ def test_scalars_take_their_settings_type(here):
         BASE
         + "selectors: [{name: variance, threshold: 1e-5}]\nevaluation: {folds: [[03, 08], [10]]}\nlabels: [no, 1.10]"
     )
-    assert recipe.plan.selectors[0].settings["threshold"] == 1e-5
+    assert recipe.method.selectors[0].settings["threshold"] == 1e-5
     assert recipe.evaluation.folds == [["03", "08"], ["10"]]
     assert recipe.labels.keep == ["no", "1.10"]
 
@@ -81,9 +81,9 @@ def test_a_recipe_as_notepad_saves_it(here, encoding):
 def test_set_reaches_any_setting():
     changes = ["selectors.pca.components=5", "selectors[2].alpha=0.1", "classifier.C=3", "evaluation.split=holdout"]
     recipe = load("emodb_pca_ica", changes)
-    assert recipe.plan.selectors[3].branches[1][1].settings["components"] == 5
-    assert recipe.plan.selectors[2].settings["alpha"] == 0.1
-    assert recipe.plan.classifier.settings["C"] == 3
+    assert recipe.method.selectors[3].branches[1][1].settings["components"] == 5
+    assert recipe.method.selectors[2].settings["alpha"] == 0.1
+    assert recipe.method.classifier.settings["C"] == 3
     assert "folds" not in recipe.plain()["evaluation"]
     with pytest.raises(InputError, match=r"--set evaluation\.sed: .*Did you mean \"seed\""):
         load("demo", ["evaluation.sed=3"])
@@ -100,7 +100,7 @@ def test_paths_are_relative_to_where_they_were_written(here):
 
 def test_cells_that_would_be_the_same_count_once():
     recipe = load(SMALL | {"sweep": {"classifier.kernel": ["rbf", "linear"], "classifier.gamma": [0.1, 1]}})
-    assert [cell.plan.classifier.settings["kernel"] for _, cell in recipe.cells] == ["rbf", "rbf", "linear"]
+    assert [cell.method.classifier.settings["kernel"] for _, cell in recipe.cells] == ["rbf", "rbf", "linear"]
 
 
 @deep

@@ -10,7 +10,7 @@ from helpers import ROOT, deep, feature_recipe, planted
 from ser_bench.core.registry import REGISTRY
 from ser_bench.evaluation.summary import summarize
 from ser_bench.recipe.load import load
-from ser_bench.results.prediction_file import checksum
+from ser_bench.results.prediction_file import checksum, predictions_text
 from ser_bench.results.stored import Run
 
 MODELS = Path(__file__).parent / "format2"
@@ -25,8 +25,10 @@ NEEDS_TORCH = ("cnn1d", "dense_head")
 def test_reference_results_open_and_add_up(folder):
     stored, recipe = ser_bench.open_run(folder), load(folder / "recipe.yaml")
     if isinstance(stored, Run):
-        assert checksum(stored.predictions) == stored.provenance["predictions_checksum"]
-        assert summarize(stored.predictions, stored.by_speaker)["uar"] == pytest.approx(stored.metrics["uar"])
+        assert checksum(predictions_text(stored.task, stored.predictions)) == stored.provenance["predictions_checksum"]
+        assert summarize(stored.task, stored.predictions, stored.by_speaker)["uar"] == pytest.approx(
+            stored.metrics["uar"]
+        )
     else:
         assert stored.kind == "audit" or len(stored.cells) == len(recipe.cells)
 

@@ -1,0 +1,55 @@
+"""What is to be predicted for whom, before any features exist."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ser_bench.core.arrays import Array
+from ser_bench.core.recipe import Recipe
+from ser_bench.core.samples import Samples
+from ser_bench.core.sections import Evaluation
+from ser_bench.core.task import Targets, Task, task_named
+from ser_bench.corpora.corpus import Corpus
+from ser_bench.errors import InputError
+
+
+@dataclass(frozen=True)
+class Design:
+    task: Task
+    samples: Samples
+    targets: Targets
+    evaluation: Evaluation
+
+    @classmethod
+    def of(cls, samples: Samples, evaluation: Evaluation) -> "Design":
+        task = task_named(evaluation.task_name)
+        if evaluation.shuffle_labels:
+            samples = samples.shuffled("label", evaluation.seed)
+        return cls(task, samples, task.encode(samples), evaluation)
+
+    def inner_groups(self, rows: Array) -> Array:
+        """What an inner split keeps together: speakers if the outer split does and there are several, else sources."""
+        _, speakers = self.samples.coded("speaker")
+        own = speakers[rows]
+        return own if self._keeps_speakers_apart and (own != own[0]).any() else self.samples.source[rows]
+
+    @cached_property
+    def _keeps_speakers_apart(self) -> bool:
+        columns = self.samples.columns
+        if self.samples.files_without("speaker"):
+            return False
+        if self.evaluation.split == "column":
+            return len(set(zip(columns["speaker"], columns["partition"]))) == len(set(columns["speaker"]))
+        return self.evaluation.split in ("speaker", "corpus")
+
+
+def design_of(recipes: Sequence[Recipe], corpus: Corpus) -> Design:
+    """For recipes that share their corpus, augmentations and evaluation."""
+    samples = corpus.samples(copies=len(recipes[0].augment))
+    components = [spec for recipe in recipes for method in recipe.methods for spec in method.components]
+    for spec in components:
+        if spec.traits.uses_test_audio and samples.files_without("speaker"):
+            raise InputError(
+                f"{spec.name} needs a speaker for every clip. Add a speaker column or a dataset.speaker pattern."
+            )
+    return Design.of(samples, recipes[0].evaluation)

@@ -1,0 +1,174 @@
+"""Fitting methods on one fold. Runs, sweeps, tuning, audits and final training all go through `fit_methods`."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ser_bench.core.arrays import Array
+from ser_bench.core.folds import Fold
+from ser_bench.core.inputs import Inputs
+from ser_bench.core.method import ChainKey, Method, chain_key
+from ser_bench.core.moments import Moments
+from ser_bench.core.predictions import Answers
+from ser_bench.core.task import Targets
+from ser_bench.errors import InputError
+from ser_bench.evaluation.chains import SharedChains, Transformed
+from ser_bench.evaluation.design import Design
+from ser_bench.evaluation.estimators import FitArguments, blamed
+from ser_bench.evaluation.shared_moments import SharedMoments
+from ser_bench.evaluation.trace import Trace
+from ser_bench.options import Progress
+from ser_bench.runtime.parallel import in_threads
+from ser_bench.selectors.chain import transform, wanted
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Features, and one set of targets to be learnt from them."""
+
+    design: Design
+    inputs: Inputs
+    targets: Targets
+    scratch: Path  # for sums that do not fit in memory
+    jobs: int = 1  # cores for one fold
+    methods_at_once: int = 1
+    progress: Progress | None = None  # only where a fold runs alone, so that the count of folds says little
+    selected: dict[ChainKey, Transformed] | None = None  # with fit_on: all, every row after each chain
+
+    def moments_along(self, folds: Sequence[Fold]) -> SharedMoments:
+        return SharedMoments.along(folds, self.design.samples, self.inputs, self.targets, self.scratch)
+
+    def arguments(self, fold: Fold, jobs: int) -> FitArguments:
+        train, y, speakers = fold.train, self.targets.values, self.design.samples["speaker"]
+        groups = self.design.inner_groups(train)
+        return FitArguments(y[train], y[fold.validation], groups, speakers[train], speakers[fold.held], fold.seed, jobs)
+
+
+@dataclass(frozen=True)
+class Fitted:
+    method: Method
+    steps: tuple[Any, ...]
+    classifier: Any
+    trace: Trace
+    test_batches: Iterable[Array]  # the test rows as the classifier takes them; to be walked once
+
+    def answers(self, experiment: Experiment) -> Answers:
+        task = experiment.design.task
+        return Answers.joined([task.answer(self.classifier, rows, experiment.targets) for rows in self.test_batches])
+
+
+def fit_methods(
+    experiment: Experiment,
+    fold: Fold,
+    methods: Sequence[Method],
+    shared: SharedMoments,
+    finish: Callable[[int, Fitted], T],
+) -> list[T]:
+    """Fit each method on the fold's training rows, and hand it to `finish` with its place, so it can be let go."""
+    at_once = min(experiment.methods_at_once, len(methods))
+    arguments = experiment.arguments(fold, max(1, experiment.jobs // at_once))
+    if experiment.progress and len(methods) == 1:
+        arguments = replace(arguments, progress=partial(experiment.progress.update, "Epochs"))
+    shape = fold.n_train, experiment.inputs.width
+    in_batches = [experiment.selected is None and method.fits_moments(*shape) for method in methods]
+    on_moments = _OnMoments(
+        experiment, fold, arguments, shared, [m for m, batched in zip(methods, in_batches) if batched]
+    )
+    on_rows = _OnRows(experiment, fold, arguments, [m for m, batched in zip(methods, in_batches) if not batched])
+    finished = count(1)
+
+    def fit(place: int) -> T:
+        method = methods[place]
+        fitted = on_moments.fit(method) if in_batches[place] else on_rows.fit(method)
+        with blamed(method.classifier):
+            result = finish(place, fitted)
+        if experiment.progress and len(methods) > 1:
+            experiment.progress.update("Methods", next(finished), len(methods))
+        return result
+
+    return in_threads(fit, range(len(methods)), at_once)
+
+
+def select_on_all(methods: Sequence[Method], seed: int, experiment: Experiment) -> Experiment:
+    """The leaky protocol: each chain of selectors is fitted on every row, before any split."""
+    fold = Fold.of_all(len(experiment.inputs), seed)
+    chains = {chain_key(method.selectors): method.selectors for method in methods}
+    shared = SharedChains(Transformed.read(experiment.inputs, fold), experiment.arguments(fold, 1), chains.values())
+    return replace(experiment, selected={key: replace(shared.take(chain), steps=()) for key, chain in chains.items()})
+
+
+class _OnRows:
+    """Fits methods on the fold's rows, held in memory."""
+
+    def __init__(self, experiment: Experiment, fold: Fold, arguments: FitArguments, methods: Sequence[Method]) -> None:
+        self.experiment, self.fold, self.arguments = experiment, fold, arguments
+        if methods and experiment.selected is None:
+            start = Transformed.read(experiment.inputs, fold)
+            self.chains = SharedChains(start, arguments, [method.selectors for method in methods])
+
+    def fit(self, method: Method) -> Fitted:
+        rows, arguments = self._selected(method).given_to(method.classifier, self.arguments)
+        classifier = arguments.build(method.classifier) if rows.trace.width else self._featureless(method, rows.trace)
+        keywords = arguments.keywords(rows.held) | {"memo": rows.memo}
+        with blamed(method.classifier):
+            classifier.fit(rows.train, arguments.y, **wanted(classifier, "fit", keywords))
+        return Fitted(method, rows.steps, classifier, rows.trace, [rows.held[len(self.fold.validation) :]])
+
+    def _selected(self, method: Method) -> Transformed:
+        if self.experiment.selected is None:
+            return self.chains.take(method.selectors)
+        whole = self.experiment.selected[chain_key(method.selectors)]
+        return replace(whole, train=whole.train[self.fold.train], held=whole.train[self.fold.held])
+
+    def _featureless(self, method: Method, trace: Trace) -> Any:
+        """On shuffled labels a selector is right to keep nothing, and the commonest label is the answer."""
+        if not self.experiment.design.evaluation.shuffle_labels:
+            step = next(count.step for count in trace.counts if not count.features_out)
+            raise InputError(f"{step} left no features for {method.classifier.name}. Loosen it, or remove it.")
+        from sklearn.dummy import DummyClassifier
+
+        return DummyClassifier()
+
+
+class _OnMoments:
+    """Fits methods on the moments of the fold's rows, which all that weigh the classes alike share."""
+
+    def __init__(
+        self,
+        experiment: Experiment,
+        fold: Fold,
+        arguments: FitArguments,
+        shared: SharedMoments,
+        methods: Sequence[Method],
+    ) -> None:
+        self.inputs, self.fold, self.arguments = experiment.inputs, fold, arguments
+        self.moments: dict[ChainKey, Moments] = {}
+        by_weights: dict[bytes, Moments] = {}
+        for method in methods:
+            counts = np.bincount(arguments.y, minlength=len(experiment.targets.names))
+            weights = method.classifier.build().weights_for(counts)
+            if weights.tobytes() not in by_weights:
+                with blamed(method.classifier):
+                    by_weights[weights.tobytes()] = shared.of(fold.train, weights, experiment.jobs)
+            self.moments[method.key] = by_weights[weights.tobytes()]
+
+    def fit(self, method: Method) -> Fitted:
+        moments, trace = self.moments[method.key], Trace.start(self.inputs.width)
+        steps = tuple(map(self.arguments.build, method.selectors))
+        for spec, step in zip(method.selectors, steps):
+            moments = step.fit_moments(moments).transform_moments(moments)
+            trace = trace.after(step, spec.name, moments.width)
+        with blamed(method.classifier):
+            classifier = self.arguments.build(method.classifier).fit_moments(moments)
+        return Fitted(method, steps, classifier, trace, self._test_batches(steps))
+
+    def _test_batches(self, steps: Sequence[Any]) -> Iterator[Array]:
+        for batch in self.inputs.batches(self.fold.test, float):
+            yield transform(steps, batch)

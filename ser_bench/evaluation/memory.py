@@ -1,0 +1,90 @@
+"""The memory that a fold needs: what cannot fit is refused at once, and the rest sets how many folds run together."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ser_bench.core.folds import Fold
+from ser_bench.core.inputs import batch_size
+from ser_bench.core.method import Method
+from ser_bench.core.moments import Moments
+from ser_bench.core.spec import Spec
+from ser_bench.errors import InputError
+from ser_bench.options import Options
+from ser_bench.runtime.memory import in_gigabytes, memory
+
+_USABLE = 0.9  # of the free memory; the estimates are no closer
+
+
+@dataclass(frozen=True)
+class _Shape:
+    train: int
+    held: int
+    features: int
+
+    @classmethod
+    def largest(cls, folds: Sequence[Fold], features: int) -> "_Shape":
+        fold = max(folds, key=lambda fold: fold.n_train)
+        return cls(fold.n_train, len(fold.held), features)
+
+    @property
+    def matrix_bytes(self) -> int:
+        return 8 * (self.train + self.held) * self.features
+
+
+def refuse_what_cannot_fit(methods: Sequence[Method], folds: Sequence[Fold], features: int = 1) -> None:
+    """Before extraction the number of features is unknown, and only what grows with the clips alone is found."""
+    shape, limit = _Shape.largest(folds, features), memory().limit
+    for method in methods:
+        for step, size, way_out in _least_needs(method, shape):
+            if size > limit:
+                raise InputError(
+                    f"{step} needs about {in_gigabytes(size)} of memory for {shape.train:,} training clips, "
+                    f"and this machine or job has {in_gigabytes(limit)}. {way_out}, or use fewer clips."
+                )
+
+
+def fits_at_once(methods: Sequence[Method], folds: Sequence[Fold], features: int, options: Options) -> int:
+    """How many fits have both a core and memory. One is always tried, unless it is sure to fail."""
+    refuse_what_cannot_fit(methods, folds, features)
+    shape, free = _Shape.largest(folds, features), memory().free
+    size = max(_likely_need(method, shape) for method in methods)
+    room = min(max(int(_USABLE * free // size), 1), options.jobs)
+    if room < min(options.jobs, len(folds)):
+        options.progress.notice(
+            f"Folds run {room} at a time: each needs about {in_gigabytes(size)}, and {in_gigabytes(free)} is free."
+        )
+    return room
+
+
+def _least_needs(method: Method, shape: _Shape) -> Iterator[tuple[str, int, str]]:
+    """For each step: its name, what it is sure to need, and a way out."""
+    fewer_features = "Extract fewer features"
+    if method.fits_moments(shape.train, shape.features):
+        yield method.classifier.name, _own_need(method.classifier, shape), fewer_features
+        return
+    first = method.components[0].name
+    yield first, shape.matrix_bytes, f"Only standardize and ridge work in batches: use those. {fewer_features}"
+    unknown_width = _Shape(shape.train, shape.held, 1)
+    for spec in method.components:
+        yield spec.name, _own_need(spec, unknown_width), _other_than(spec)
+        yield spec.name, shape.matrix_bytes + _own_need(spec, shape), "Put a filter such as f_test before it"
+        if not spec.traits.keeps_width:
+            shape = unknown_width
+
+
+def _likely_need(method: Method, shape: _Shape) -> int:
+    """As if no step dropped a feature."""
+    if method.fits_moments(shape.train, shape.features):
+        batches = 3 * 8 * min(batch_size(shape.features), shape.train) * shape.features
+        return Moments.bytes_for(shape.features) + _own_need(method.classifier, shape) + batches
+    branches = any(spec.branches for spec in method.components)
+    matrices = 1 + bool(method.selectors) + branches + any(spec.is_own for spec in method.components)
+    return matrices * shape.matrix_bytes + max(_own_need(spec, shape) for spec in method.components)
+
+
+def _own_need(spec: Spec, shape: _Shape) -> int:
+    return 0 if spec.is_own else spec.build().memory(shape.train, shape.features)
+
+
+def _other_than(spec: Spec) -> str:
+    return f"Replace it with {'f_test or mutual_info' if spec.kind == 'selector' else 'ridge or logistic'}"
