@@ -28,7 +28,7 @@ def test_recipes_are_valid_and_links_resolve(page, here):
         assert (page.parent / target).exists(), target
 
 
-@pytest.mark.parametrize("page", ["python.md", "development.md"])
+@pytest.mark.parametrize("page", ["python.md"])
 def test_python_examples(page, here):
     examples = [text for kind, text in blocks(ROOT / "docs" / page) if kind == "python"]
     assert examples

@@ -9,7 +9,8 @@ from ser_bench.core.sections import Evaluation
 from ser_bench.core.spec import Spec
 from ser_bench.corpora.corpus import usable_corpus
 from ser_bench.errors import InputError
-from ser_bench.evaluation.measure import measured, splits_of
+from ser_bench.evaluation.measure import measured
+from ser_bench.evaluation.preflight import splits_of
 from ser_bench.options import Keywords, Options, Progress
 from ser_bench.recipe.load import Overrides, Source, load
 from ser_bench.report.folders import write_study

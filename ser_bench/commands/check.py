@@ -6,12 +6,12 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from ser_bench.core.recipe import Recipe, grouped
+from ser_bench.core.recipe import SAME_CLIPS, Recipe, grouped
 from ser_bench.corpora.corpus import Corpus, skipping, survey, usable_corpus
 from ser_bench.corpora.labels import refuse_doubtful_labels
 from ser_bench.corpora.threats import twin_groups
 from ser_bench.errors import InputError
-from ser_bench.evaluation.measure import SAME_CLIPS, splits_of
+from ser_bench.evaluation.preflight import splits_of
 from ser_bench.evaluation.scales import unscaled_features
 from ser_bench.extractors.features import features_of
 from ser_bench.options import Keywords, Options, Progress

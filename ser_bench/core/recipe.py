@@ -10,6 +10,11 @@ from ser_bench.core.method import Method
 from ser_bench.core.sections import Audio, Evaluation, Labels, Paper, active
 from ser_bench.core.spec import Spec
 
+# The keys on which recipes must agree to share their work.
+SAME_CLIPS = ("dataset", "labels")
+SAME_FEATURES = ("audio", "augment", "extractor")
+SAME_FOLDS = ("augment", "evaluation")
+
 
 @dataclass(frozen=True)
 class Recipe:

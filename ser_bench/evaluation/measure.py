@@ -4,7 +4,7 @@ import hashlib
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,29 +12,21 @@ import ser_bench
 from ser_bench.core.folds import Fold
 from ser_bench.core.identity import code_identity
 from ser_bench.core.predictions import Answers, Predictions
-from ser_bench.core.recipe import Recipe, grouped
-from ser_bench.corpora.corpus import Corpus, usable_corpus
-from ser_bench.corpora.threats import unused_partition
-from ser_bench.evaluation.design import Design, design_of
+from ser_bench.core.recipe import SAME_CLIPS, SAME_FEATURES, SAME_FOLDS, Recipe, grouped
+from ser_bench.corpora.corpus import usable_corpus
+from ser_bench.evaluation.design import Design
 from ser_bench.evaluation.fold_result import FoldResult
 from ser_bench.evaluation.loop import evaluate
-from ser_bench.evaluation.memory import refuse_what_cannot_fit
-from ser_bench.evaluation.protocol import Exposure, protocol_of, repeats_in
+from ser_bench.evaluation.preflight import Split, splits_of
+from ser_bench.evaluation.protocol import Exposure, protocol_of
 from ser_bench.evaluation.provenance import provenance
 from ser_bench.evaluation.record import Record
 from ser_bench.evaluation.scales import unscaled_features
-from ser_bench.evaluation.splits import outer_folds
 from ser_bench.extractors.features import Features, features_of
 from ser_bench.options import Options, Progress
 from ser_bench.runtime.versions import installed
 from ser_bench.store.checkpoints import checkpoints
 from ser_bench.store.entries import fingerprint
-
-SAME_CLIPS, SAME_FEATURES, SAME_FOLDS = (
-    ("dataset", "labels"),
-    ("audio", "augment", "extractor"),
-    ("augment", "evaluation"),
-)
 
 
 class _Log(Progress):
@@ -59,12 +51,6 @@ class _Log(Progress):
         start = time.perf_counter()
         yield
         self.seconds[stage] = round(time.perf_counter() - start, 3)
-
-
-@dataclass(frozen=True)
-class Split:
-    design: Design
-    folds: list[Fold]
 
 
 @contextmanager
@@ -96,30 +82,6 @@ def measured(recipes: Sequence[Recipe], options: Options) -> Iterator[list[Recor
                     records.update(zip(map(id, group), made))
                     log.part = ""
         yield [records[id(recipe)] for recipe in recipes]
-
-
-def splits_of(recipes: Sequence[Recipe], corpus: Corpus, progress: Progress) -> dict[str, Split]:
-    """The folds of recipes that share their clips, for each evaluation among them. What cannot run stops here."""
-    splits = {}
-    for group in grouped(recipes, *SAME_FOLDS):
-        design = design_of(group, corpus)
-        folds = outer_folds(design)
-        refuse_what_cannot_fit([method for recipe in group for method in recipe.methods], folds)
-        for text in (*unused_partition(corpus.clips, recipes), *_identical_repeats(design, folds)):
-            progress.notice(text)
-        splits[group[0].part(*SAME_FOLDS)] = Split(design, folds)
-    return splits
-
-
-def _identical_repeats(design: Design, folds: Sequence[Fold]) -> list[str]:
-    asked, distinct = design.evaluation.repeats, repeats_in(folds)
-    if distinct == asked:
-        return []
-    cause = ", as each speaker has a fold" if design.evaluation.split == "speaker" and distinct == 1 else ""
-    return [
-        f"{asked - distinct} of the {asked} repeats would test identical folds again{cause}. They count once. "
-        "To see the effect of the seed alone, sweep evaluation.seed."
-    ]
 
 
 def _records(

@@ -196,6 +196,28 @@ def test_other_tests_are_not_ranked_together(here, change, reason):
     assert study.summary["best_on_test_data"] is None and reason in study.summary["apart"]
 
 
+def test_a_run_gains_no_rank_by_lacking_hard_clips(here):
+    recipe = feature_recipe(X, Y, SPEAKERS, classifier="ridge")
+    whole = ser_bench.run(recipe)
+    hard = set(whole.predictions.file[whole.predictions.label != whole.predictions.predicted][::5][:8])
+    rows = [list(row.values()) for row in read_table("features.csv") if row["file"] not in hard]
+    write_table(rows, "features.csv", list(read_table("features.csv")[0]))
+    fewer = ser_bench.run(recipe | {"name": "fewer"})
+    first, second = ser_bench.compare([whole, fewer], "accuracy")
+    hits = {"small": whole.metrics["accuracy"] * 180, "fewer": fewer.metrics["accuracy"] * 172}
+    assert [row["shared_score"] for row in (first, second)] == pytest.approx(
+        sorted(hits[name] / 172 for name in hits)[::-1]
+    )
+    assert second["gap"] == pytest.approx(-abs(hits["small"] - hits["fewer"]) / 172)
+    assert "On the 172 shared clips" in invoke("compare", whole.folder, fewer.folder).stdout
+
+
+def test_labels_that_are_never_tested_are_named(here):
+    parts = np.where((SPEAKERS > 3) & (Y < 2), "test", np.where(SPEAKERS > 3, "dev", "train"))
+    (notice,) = ser_bench.run(partitioned(parts)).provenance["notices"]
+    assert 'No test clip has the label "class2"' in notice and "33.3%" in notice
+
+
 def test_the_same_folds_are_comparable_however_they_were_asked_for(here):
     runs = [ser_bench.run(partitioned(SPEAKERS, split=split) | {"name": split}) for split in ("column", "speaker")]
     assert [(row["group"], row["gap"]) for row in ser_bench.compare(runs)] == [(1, 0), (1, 0)]
