@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import ser_bench
-from helpers import SMALL, feature_recipe, invoke, planted, save
+from helpers import SMALL, Notices, feature_recipe, invoke, planted, save, stored_predictions
 from ser_bench.core.inputs import Inputs
 from ser_bench.corpora.corpus import usable_corpus
 from ser_bench.errors import SerbenchError
@@ -178,3 +178,17 @@ def test_a_full_disk_is_an_error_that_names_the_cache(here, monkeypatch):
     monkeypatch.setattr(Path, "write_bytes", full)
     result = invoke("run", recipe, "--cache", "cache")
     assert result.exit_code == 1 and f"{here / 'cache'}: No space left on device. Free some space" in result.stderr
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_dask_workers_map_the_blocks_or_are_sent_the_features(here, mapped, monkeypatch, shared):
+    distributed = pytest.importorskip("distributed")
+    expected = stored_predictions(ser_bench.run(SMALL, cache="cache"))
+    if not shared:
+        monkeypatch.setattr("ser_bench.extractors.features.files_of", lambda inputs: [here / "elsewhere"])
+    notices = Notices()
+    settings = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(**settings) as cluster:
+        run = ser_bench.run(SMALL, cache="cache", scheduler=cluster.scheduler_address, progress=notices)
+    assert stored_predictions(run) == expected
+    assert ("Not every worker can read" in notices) != shared
