@@ -31,18 +31,18 @@ class Spectral(Extractor):
         frames = Frames(samples, N_FFT, HOP)
         spectrogram = frames.transformed(magnitudes)
         chroma_tuning, tonnetz_tuning = tunings(spectrogram)
+        tonal_centroid = _mean(tonnetz(samples, tonnetz_tuning))
+        crossing_rate = _mean(_crossing_rate(samples, frames.count))
+        rms = _mean(frames.track(_rms))
         measured = (_measures(magnitude, chroma_tuning) for magnitude in spectrogram)
         pitch_classes, mel, centroid = joined(measured, frames.count)
-        tracks = [
-            _crossing_rate(samples, frames.count),
-            pitch_classes,
-            cepstra(mel.copy(), self.mfcc),
-            frames.track(_rms),
-            mel,
-            centroid,
-            tonnetz(samples, tonnetz_tuning),
-        ]
-        return np.hstack([track.mean(axis=0, dtype=float) for track in tracks])
+        mel_power = _mean(mel)  # before the cepstra overwrite it
+        mfcc = _mean(cepstra(mel, self.mfcc))
+        return np.hstack([crossing_rate, _mean(pitch_classes), mfcc, rms, mel_power, _mean(centroid), tonal_centroid])
+
+
+def _mean(track: Array) -> Array:
+    return track.mean(axis=0, dtype=float)
 
 
 def _measures(magnitude: Array, tuning: float) -> tuple[Array, Array, Array]:
