@@ -11,6 +11,9 @@ from ser_bench.core.arrays import Array
 from ser_bench.core.validation import labelled_rows, new_rows
 from ser_bench.settings import component, setting
 
+# Memory is estimated before the labels are looked at. Few corpora have fewer emotions than this.
+TYPICAL_CLASSES = 4
+
 
 def unchecked() -> AbstractContextManager[None]:
     """For calling scikit-learn with rows and settings that have been checked."""
@@ -66,7 +69,9 @@ class Weighted:
 
     def _class_weights(self, y: Array) -> Array:
         counts = np.bincount(y)
-        return len(y) / (len(counts) * counts) if self.class_weight == "balanced" else np.ones(len(counts))
+        if self.class_weight == "balanced":
+            return len(y) / (len(counts) * counts)
+        return np.ones(len(counts))
 
     def _log_priors(self, y: Array) -> Array:
         return np.log(np.bincount(y) * self._class_weights(y) / len(y))

@@ -11,7 +11,7 @@ from ser_bench.core.validation import coded_validation
 from ser_bench.settings import component, setting
 
 _SHARDS = 2
-_BYTES_A_VALUE = 4_000  # what each value of a batch grows to in the layers and their gradients, as measured
+_BYTES_A_VALUE = 3_200  # what each value of a batch grows to in the layers and their gradients, as measured
 
 
 @component
@@ -37,7 +37,7 @@ class Cnn1d(Weighted, Probabilistic):
         from ser_bench.networks import cnn, training
 
         X, codes = self._checked(X, y)
-        validation = coded_validation(validation, self.classes_)
+        validation = coded_validation(validation, y)
         schedule = training.Schedule(
             epochs=self.epochs,
             batch_size=self.batch_size,

@@ -5,12 +5,14 @@ from typing import Any, Literal
 import numpy as np
 from scipy.special import expit, softmax
 
-from ser_bench.classifiers.base import Probabilistic, Weighted
+from ser_bench.classifiers.base import TYPICAL_CLASSES, Probabilistic, Weighted
 from ser_bench.core.arrays import Array
 from ser_bench.core.traits import Traits
 from ser_bench.settings import component, setting
 
 _ACTIVATIONS: dict[str, Any] = {"relu": lambda values: np.maximum(values, 0), "sigmoid": expit, "tanh": np.tanh}
+_BINNING_ROWS = 200_000  # past it, gradient boosting finds its bins from a copy of this many
+_QUERIES = 256  # rows whose neighbours are sought at a time
 
 
 class _Trees(Probabilistic):
@@ -22,7 +24,9 @@ class _Trees(Probabilistic):
 
 def _from_logits(logits: Array) -> Array:
     """For two classes, scikit-learn has one column: the second's log odds."""
-    return softmax(logits, axis=1) if logits.shape[1] > 1 else expit(np.hstack([-logits, logits]))
+    if logits.shape[1] == 1:
+        return expit(np.hstack([-logits, logits]))
+    return softmax(logits, axis=1)
 
 
 @component
@@ -35,6 +39,13 @@ class Knn(Probabilistic):
     traits = Traits(needs_scaling=True)
     stored = ("rows_", "labels_")
 
+    def memory(self, rows: int, features: int) -> int:
+        if self.metric != "cosine":
+            return 0  # scikit-learn keeps only the nearest as it goes
+        distances = 8 * min(_QUERIES, rows) * rows
+        unit_rows = 8 * rows * features
+        return distances + max(distances, unit_rows)  # the distances' order, after the unit rows are let go
+
     def _fit(self, X: Array, y: Array) -> None:
         self.rows_, self.labels_ = X, y
 
@@ -42,7 +53,9 @@ class Knn(Probabilistic):
         from sklearn.neighbors import KNeighborsClassifier
 
         model = KNeighborsClassifier(min(self.k, len(self.rows_)), metric=self.metric, algorithm="brute")
-        return model.fit(self.rows_, self.labels_).predict_proba(X)
+        model.fit(self.rows_, self.labels_)
+        blocks = [X[start : start + _QUERIES] for start in range(0, len(X), _QUERIES)]
+        return np.vstack([model.predict_proba(block) for block in blocks])
 
 
 @component
@@ -58,10 +71,11 @@ class Logistic(Weighted, Probabilistic):
     def _fit(self, X: Array, y: Array) -> None:
         from sklearn.linear_model import LogisticRegression
 
-        self._keep(LogisticRegression(C=self.C, max_iter=self.max_iter, class_weight=self._library_weight).fit(X, y))
-
-    def _keep(self, fitted: Any) -> None:
-        self.coef_, self.intercept_, self.n_iter_ = fitted.coef_, fitted.intercept_, fitted.n_iter_
+        model = LogisticRegression(C=self.C, max_iter=self.max_iter, class_weight=self._library_weight)
+        model.fit(X, y)
+        self.coef_ = model.coef_
+        self.intercept_ = model.intercept_
+        self.n_iter_ = model.n_iter_
 
     def _probabilities(self, X: Array) -> Array:
         return _from_logits(X @ self.coef_.T + self.intercept_)
@@ -81,16 +95,30 @@ class Mlp(Weighted, Probabilistic):
     traits = Traits(shares_gil=True, needs_scaling=True)
     stored = ("coefs_", "intercepts_")
 
+    def memory(self, rows: int, features: int) -> int:
+        weights = 8 * (features + TYPICAL_CLASSES) * self.units
+        activations = 8 * rows * self.units
+        if self.solver == "adam":
+            return 8 * weights + activations // 2  # it trains on batches, and predicts a part of the rows
+        return 40 * weights + 3 * activations  # L-BFGS remembers ten steps and their gradients
+
     def _fit(self, X: Array, y: Array) -> None:
         from sklearn.neural_network import MLPClassifier
 
         activation = "logistic" if self.activation == "sigmoid" else self.activation
-        model = MLPClassifier((self.units,), activation, solver=self.solver, alpha=self.alpha)
-        model.set_params(max_iter=self.max_iter, random_state=self.random_state)
-        self._keep(model.fit(X, y, sample_weight=self._class_weights(y)[y] if self._library_weight else None))
-
-    def _keep(self, fitted: Any) -> None:
-        self.coefs_, self.intercepts_, self.n_iter_ = fitted.coefs_, fitted.intercepts_, fitted.n_iter_
+        model = MLPClassifier(
+            hidden_layer_sizes=(self.units,),
+            activation=activation,
+            solver=self.solver,
+            alpha=self.alpha,
+            max_iter=self.max_iter,
+            random_state=self.random_state,
+        )
+        row_weights = self._class_weights(y)[y] if self._library_weight else None
+        model.fit(X, y, sample_weight=row_weights)
+        self.coefs_ = model.coefs_
+        self.intercepts_ = model.intercepts_
+        self.n_iter_ = model.n_iter_
 
     def _probabilities(self, X: Array) -> Array:
         hidden = _ACTIVATIONS[self.activation](X @ self.coefs_[0] + self.intercepts_[0])
@@ -106,11 +134,24 @@ class RandomForest(Weighted, _Trees):
     random_state: int = 0
     n_jobs: int = 1
 
+    def memory(self, rows: int, features: int) -> int:
+        nodes = rows // 2  # of a full tree, on classes that overlap as emotions do
+        if self.max_depth is not None:
+            nodes = min(nodes, 2 ** min(self.max_depth + 1, 40))
+        node_bytes = 64 + 8 * TYPICAL_CLASSES
+        return 4 * rows * features + self.trees * nodes * node_bytes
+
     def _fit(self, X: Array, y: Array) -> None:
         from sklearn.ensemble import RandomForestClassifier
 
-        self.model_ = RandomForestClassifier(self.trees, max_depth=self.max_depth, class_weight=self._library_weight)
-        self.model_.set_params(random_state=self.random_state, n_jobs=self.n_jobs).fit(X, y)
+        self.model_ = RandomForestClassifier(
+            n_estimators=self.trees,
+            max_depth=self.max_depth,
+            class_weight=self._library_weight,
+            random_state=self.random_state,
+            n_jobs=self.n_jobs,
+        )
+        self.model_.fit(X, y)
         self.model_.n_jobs = 1  # in threads, the trees' votes would be summed in any order
 
 
@@ -125,10 +166,24 @@ class GradientBoosting(Weighted, _Trees):
 
     traits = Traits(holds_gil=True)
 
+    def memory(self, rows: int, features: int) -> int:
+        binned = rows * features
+        sample = 8 * _BINNING_ROWS * features if rows > _BINNING_ROWS else 0
+        gradients = 50 * TYPICAL_CLASSES * rows
+        histogram = 20 * 256 * features
+        growing_leaves = min(16, rows // 80 + 1)  # each holds a histogram
+        return max(sample, binned + gradients + growing_leaves * histogram)
+
     def _fit(self, X: Array, y: Array) -> None:
         from sklearn.ensemble import HistGradientBoostingClassifier
 
         # Its own early stopping splits rows at random, which would put a clip's copies on both sides.
-        self.model_ = HistGradientBoostingClassifier(early_stopping=False, class_weight=self._library_weight)
-        self.model_.set_params(max_iter=self.rounds, learning_rate=self.learning_rate, max_depth=self.max_depth)
-        self.model_.set_params(random_state=self.random_state).fit(X, y)
+        self.model_ = HistGradientBoostingClassifier(
+            max_iter=self.rounds,
+            learning_rate=self.learning_rate,
+            max_depth=self.max_depth,
+            early_stopping=False,
+            class_weight=self._library_weight,
+            random_state=self.random_state,
+        )
+        self.model_.fit(X, y)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
-from ser_bench.classifiers.base import Probabilistic, Weighted
+from ser_bench.classifiers.base import TYPICAL_CLASSES, Probabilistic, Weighted
 from ser_bench.core.arrays import Array
 from ser_bench.settings import component, setting
 
@@ -20,28 +20,41 @@ class SubspaceDiscriminant(Weighted, Probabilistic):
 
     stored = ("mean_", "coef_", "intercept_")
 
+    def memory(self, rows: int, features: int) -> int:
+        size = self._subspace_size(features)
+        residuals = rows * features
+        by_covariance = features**2 + 3 * size**2
+        by_gram = rows * size + 4 * rows**2
+        solving = by_covariance if size <= rows else by_gram
+        coefficients = 2 * self.learners * TYPICAL_CLASSES * features
+        return 8 * (residuals + max(residuals, solving) + coefficients)
+
+    def _subspace_size(self, features: int) -> int:
+        return max(1, round(self.share * features))
+
     def _fit(self, X: Array, y: Array) -> None:
-        n, d = X.shape
+        rows, features = X.shape
+        self.mean_ = X.mean(axis=0)
         means = np.stack([X[y == label].mean(axis=0) for label in range(len(self.classes_))])
-        residuals = (X - means[y]) / np.sqrt(n)
+        residuals = X - means[y]
+        residuals /= np.sqrt(rows)
         scale = np.linalg.norm(residuals, axis=0)
         scale[scale < 1e-12] = 1
-        self.mean_ = X.mean(axis=0)
-        residuals, means = residuals / scale, (means - self.mean_) / scale
-        size = max(1, round(self.share * d))
-        covariance = residuals.T @ residuals if size <= n else None  # one matrix serves every learner
+        residuals /= scale
+        means = (means - self.mean_) / scale
+        size = self._subspace_size(features)
+        covariance = residuals.T @ residuals if size <= rows else None  # one matrix serves every learner
         random = np.random.default_rng(self.random_state)
-        self.subspaces_ = np.stack([np.sort(random.choice(d, size, replace=False)) for _ in range(self.learners)])
-        self.coef_ = np.zeros((self.learners, len(means), d))
+        subspaces = [random.choice(features, size, replace=False) for _ in range(self.learners)]
+        self.subspaces_ = np.sort(subspaces, axis=1)
+        self.coef_ = np.zeros((self.learners, len(means), features))
         for coef, columns in zip(self.coef_, self.subspaces_):
             centres = means[:, columns].T
-            if covariance is not None:
-                solved = np.linalg.solve(covariance[np.ix_(columns, columns)] + _RIDGE * np.eye(size), centres)
-            else:  # more features than rows: the pseudo-inverse, through the rows' Gram matrix
-                part = residuals[:, columns]
-                gram = part @ part.T
-                inverse = np.linalg.inv(gram + _RIDGE * np.trace(gram) / n * np.eye(n) + 1e-12 * np.eye(n))
-                solved = part.T @ (inverse @ (inverse @ (part @ centres)))
+            if covariance is None:
+                solved = _pseudo_inverse_times(residuals[:, columns], centres)
+            else:
+                regularised = covariance[np.ix_(columns, columns)] + _RIDGE * np.eye(size)
+                solved = np.linalg.solve(regularised, centres)
             coef[:, columns] = solved.T
         self.intercept_ = self._log_priors(y) - 0.5 * (self.coef_ * means).sum(axis=2)
         self.coef_ /= scale
@@ -49,3 +62,13 @@ class SubspaceDiscriminant(Weighted, Probabilistic):
     def _probabilities(self, X: Array) -> Array:
         scores = np.tensordot(X - self.mean_, self.coef_, axes=(1, 2)) + self.intercept_
         return softmax(scores, axis=2).mean(axis=1)
+
+
+def _pseudo_inverse_times(residuals: Array, centres: Array) -> Array:
+    """For more features than rows: the covariance's pseudo-inverse times `centres`, through the rows' Gram matrix."""
+    gram = residuals @ residuals.T
+    diagonal = np.diag_indices_from(gram)
+    gram[diagonal] += _RIDGE * np.trace(gram) / len(gram)
+    gram[diagonal] += 1e-12  # for rows that are all alike
+    inverse = np.linalg.inv(gram)
+    return residuals.T @ (inverse @ (inverse @ (residuals @ centres)))

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 from sklearn.svm import SVC
 
-from ser_bench.classifiers.base import Classifier, Weighted
+from ser_bench.classifiers.base import TYPICAL_CLASSES, Classifier, Weighted
 from ser_bench.core.arrays import Array
 from ser_bench.core.traits import Traits
 from ser_bench.core.validation import new_rows
@@ -16,6 +16,7 @@ from ser_bench.settings import component, setting
 
 _ALL_AT_ONCE = 1_500  # rows; past it, one pair of classes at a time, whose smaller matrix libsvm reads faster
 _MOST_ROWS = 8_000  # a kernel matrix of 512 MB; past it, libsvm computes rows as it needs them
+_CACHE_MEGABYTES = 512
 _POLY = {"kernel": ("poly",)}
 
 
@@ -34,32 +35,50 @@ class Svm(Weighted, Classifier):
     traits = Traits(needs_scaling=True)
     stored = ("gamma_", "support_vectors_", "n_support_", "dual_coef_", "intercept_")
 
+    def memory(self, rows: int, features: int) -> int:
+        copy = 8 * rows * features  # as support vectors, which most rows of speech become
+        if rows <= _ALL_AT_ONCE:
+            return 8 * rows**2 + copy
+        class_rows = rows // TYPICAL_CLASSES
+        pair_rows = 2 * class_rows
+        cache = min(4 * pair_rows**2, _CACHE_MEGABYTES * 2**20)
+        if _is_precomputed(pair_rows, features):
+            kernels = 8 * (pair_rows**2 + (TYPICAL_CLASSES + 1) * class_rows**2)
+            return copy + kernels + cache
+        return copy + cache
+
     def _fit(self, X: Array, y: Array) -> None:
         """The fitted arrays are laid out as SVC's, with a pair's decision positive for its first class."""
         self.gamma_ = _scale(X) if self.gamma == "scale" else self.gamma
         costs = self._class_weights(y)
         if len(X) <= _ALL_AT_ONCE:
-            solver = self._solve(self._kernel(X, X), y, costs, precomputed=True)
-            self.support_vectors_ = X[solver.support_]
-            self._keep(solver)
-            return
+            self._fit_at_once(X, y, costs)
+        else:
+            self._fit_by_pairs(X, y, costs)
+
+    def _fit_at_once(self, X: Array, y: Array, costs: Array) -> None:
+        solver = self._solve(self._kernel(X, X), y, costs, precomputed=True)
+        sign = -1 if len(costs) == 2 else 1  # SVC turns its signs round for two classes
+        self.support_vectors_ = X[solver.support_]
+        self.n_support_ = solver.n_support_
+        self.dual_coef_ = sign * solver.dual_coef_
+        self.intercept_ = sign * solver.intercept_
+
+    def _fit_by_pairs(self, X: Array, y: Array, costs: Array) -> None:
         members = [np.flatnonzero(y == label) for label in range(len(costs))]
-        coefficients, intercepts = np.zeros((len(members) - 1, len(X))), []
+        coefficients = np.zeros((len(members) - 1, len(X)))
+        intercepts = []
         for i, j, rows, solver in self._pairs(X, y, members, costs):
             support = rows[solver.support_]
-            coefficients[np.where(y[support] == i, j - 1, i), support] = -solver.dual_coef_[0]
+            opponents = np.where(y[support] == i, j - 1, i)  # the other class, counted without the row's own
+            coefficients[opponents, support] = -solver.dual_coef_[0]
             intercepts.append(-solver.intercept_[0])
-        supports = [rows[coefficients[:, rows].any(axis=0)] for rows in members]
-        support = np.concatenate(supports)
-        self.support_vectors_, self.n_support_ = X[support], np.array(list(map(len, supports)))
-        self.dual_coef_, self.intercept_ = coefficients[:, support], np.array(intercepts)
-
-    def _keep(self, fitted: SVC) -> None:
-        sign = -1 if len(fitted.classes_) == 2 else 1  # SVC turns its signs round for two classes
-        self.dual_coef_, self.intercept_ = sign * fitted.dual_coef_, sign * fitted.intercept_
-        self.n_support_ = fitted.n_support_
-        if fitted.kernel != "precomputed":
-            self.support_vectors_ = fitted.support_vectors_
+        by_class = [rows[coefficients[:, rows].any(axis=0)] for rows in members]
+        support = np.concatenate(by_class)
+        self.support_vectors_ = X[support]
+        self.n_support_ = np.array([len(rows) for rows in by_class])
+        self.dual_coef_ = coefficients[:, support]
+        self.intercept_ = np.array(intercepts)
 
     def predict(self, X: Any) -> Array:
         return self.predict_with_scores(X)[0]
@@ -72,43 +91,64 @@ class Svm(Weighted, Classifier):
         X = new_rows(self, X)
         size = max(64, 2**18 // len(self.support_vectors_))
         margins = np.vstack([self._margins(X[start : start + size]) for start in range(0, len(X), size)])
-        first, second = np.eye(len(self.classes_))[np.array(np.triu_indices(len(self.classes_), 1))]
-        votes, total = (margins > 0) @ first + (margins <= 0) @ second, margins @ (first - second)
-        scores = -margins[:, 0] if len(self.classes_) == 2 else votes + total / (3 * (np.abs(total) + 1))
+        classes = len(self.classes_)
+        i, j = np.triu_indices(classes, 1)
+        first, second = np.eye(classes)[i], np.eye(classes)[j]  # each pair's two classes, one-hot
+        votes = (margins > 0) @ first + (margins <= 0) @ second
+        if classes == 2:
+            scores = -margins[:, 0]
+        else:
+            confidence = margins @ (first - second)
+            scores = votes + confidence / (3 * (np.abs(confidence) + 1))
         return self.classes_[votes.argmax(axis=1)], scores
 
     def _margins(self, X: Array) -> Array:
         """The decision value of each pair of classes."""
-        matrix, ends = self._kernel(X, self.support_vectors_), np.cumsum(self.n_support_).tolist()
-        shares = np.stack([self.dual_coef_[:, a:b] @ matrix[:, a:b].T for a, b in zip([0, *ends], ends)])
+        matrix = self._kernel(X, self.support_vectors_)
+        ends = np.cumsum(self.n_support_).tolist()
+        by_class = [slice(start, end) for start, end in zip([0, *ends], ends)]
+        shares = np.stack([self.dual_coef_[:, own] @ matrix[:, own].T for own in by_class])
         i, j = np.triu_indices(len(ends), 1)
         return (shares[i, j - 1] + shares[j, i]).T + self.intercept_
 
     def _pairs(self, X: Array, y: Array, members: list[Array], costs: Array) -> Iterator[tuple[int, int, Array, SVC]]:
         """Each pair of classes, with its rows and its solution."""
-        largest = sum(sorted(map(len, members))[-2:])
-        # With few features, libsvm needs only a part of a large matrix, and computes that sooner.
-        precomputed = largest <= min(_MOST_ROWS, max(_ALL_AT_ONCE, 200 * X.shape[1]))
-        parts = [X[rows] for rows in members]
+        sizes = sorted(len(rows) for rows in members)
+        largest = sizes[-1] + sizes[-2]
+        precomputed = _is_precomputed(largest, X.shape[1])
         if precomputed:
-            within, space = [self._kernel(part, part) for part in parts], np.empty(largest**2)
+            parts = [X[rows] for rows in members]
+            within = [self._kernel(part, part) for part in parts]
+            space = np.empty(largest**2)
         for i, j in combinations(range(len(members)), 2):
             rows = np.concatenate([members[i], members[j]])
             if precomputed:
-                split, inputs = len(members[i]), space[: len(rows) ** 2].reshape(len(rows), len(rows))
+                split = len(members[i])
+                inputs = space[: len(rows) ** 2].reshape(len(rows), len(rows))
                 between = self._kernel(parts[i], parts[j])
-                inputs[:split, :split], inputs[:split, split:] = within[i], between
-                inputs[split:, :split], inputs[split:, split:] = between.T, within[j]
+                inputs[:split, :split] = within[i]
+                inputs[:split, split:] = between
+                inputs[split:, :split] = between.T
+                inputs[split:, split:] = within[j]
             else:
                 inputs = X[rows]
-            yield i, j, rows, self._solve(inputs, (y[rows] == j).astype(int), costs[[i, j]], precomputed)
+            is_second = (y[rows] == j).astype(int)
+            yield i, j, rows, self._solve(inputs, is_second, costs[[i, j]], precomputed)
 
     def _solve(self, inputs: Array, y: Array, costs: Array, precomputed: bool) -> SVC:
         degree, constant = self._polynomial
-        kernel = "precomputed" if precomputed else "poly" if self.kernel == "cubic" else self.kernel
-        weights = dict(enumerate(costs)) if self.class_weight == "balanced" else None
-        shape = {"kernel": kernel, "gamma": self.gamma_, "degree": degree, "coef0": constant}
-        return SVC(C=self.C, class_weight=weights, cache_size=512, random_state=0, **shape).fit(inputs, y)
+        kernel = "poly" if self.kernel == "cubic" else self.kernel
+        solver = SVC(
+            C=self.C,
+            kernel="precomputed" if precomputed else kernel,
+            gamma=self.gamma_,
+            degree=degree,
+            coef0=constant,
+            class_weight=dict(enumerate(costs)) if self.class_weight == "balanced" else None,
+            cache_size=_CACHE_MEGABYTES,
+            random_state=0,
+        )
+        return solver.fit(inputs, y)
 
     @property
     def _polynomial(self) -> tuple[int, float]:
@@ -116,18 +156,22 @@ class Svm(Weighted, Classifier):
 
     def _kernel(self, A: Array, B: Array) -> Array:
         matrix = A @ B.T
-        if self.kernel == "linear":
-            return matrix
-        halves = [0.5 * np.einsum("ij,ij->i", rows, rows) for rows in (A, B) if self.kernel == "rbf"]
-        (degree, constant), size = self._polynomial, max(1, 2**16 // len(B))
-        for start in range(0, len(A), size):  # in pieces that stay in cache
-            piece = matrix[start : start + size]
-            if halves:
-                piece -= halves[0][start : start + size, None]
-                piece -= halves[1]
+        size = max(1, 2**16 // len(B))
+        pieces = [slice(start, start + size) for start in range(0, len(A), size)]  # each stays in cache
+        if self.kernel == "rbf":
+            half_norms_a = 0.5 * np.einsum("ij,ij->i", A, A)
+            half_norms_b = 0.5 * np.einsum("ij,ij->i", B, B)
+            for rows in pieces:
+                piece = matrix[rows]
+                piece -= half_norms_a[rows, None]
+                piece -= half_norms_b
                 piece *= 2 * self.gamma_
-                np.exp(np.minimum(piece, 0, out=piece), out=piece)
-            else:
+                np.minimum(piece, 0, out=piece)
+                np.exp(piece, out=piece)
+        elif self.kernel != "linear":
+            degree, constant = self._polynomial
+            for rows in pieces:
+                piece = matrix[rows]
                 piece *= self.gamma_
                 piece += constant
                 base = piece.copy()
@@ -136,7 +180,20 @@ class Svm(Weighted, Classifier):
         return matrix
 
 
+def _is_precomputed(pair_rows: int, features: int) -> bool:
+    """With few features, libsvm needs only a part of a large matrix, and computes that sooner."""
+    worthwhile = max(_ALL_AT_ONCE, 200 * features)
+    return pair_rows <= min(_MOST_ROWS, worthwhile)
+
+
 def _scale(X: Array) -> float:
-    mean = X.mean()
-    variance = np.einsum("ij,ij->", X, X) / X.size - mean**2 if abs(mean) < 1 else X.var()
+    variance = _variance(X)
     return 1 / (X.shape[1] * variance) if variance > 0 else 1.0
+
+
+def _variance(X: Array) -> float:
+    mean = X.mean()
+    if abs(mean) >= 1:
+        return X.var()
+    mean_square = np.einsum("ij,ij->", X, X) / X.size  # near 0 it loses no precision, and needs no second array
+    return mean_square - mean**2

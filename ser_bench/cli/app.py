@@ -19,6 +19,8 @@ from ser_bench.errors import InputError, SerbenchError
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 WORK = ("data", "cache", "jobs", "set", "backend", "scheduler")
 RecipeArgument = Annotated[str, typer.Argument(metavar="RECIPE", help="A YAML file, or the name of a shipped recipe.")]
+_DATA = typer.Option(metavar="DIR", help="Holds emodb/ and other corpora. Or SERBENCH_DATA.")
+_CACHE = typer.Option(metavar="DIR", help="Holds extracted features. Or SERBENCH_CACHE.")
 
 
 class Backend(StrEnum):
@@ -28,12 +30,8 @@ class Backend(StrEnum):
 
 @dataclass
 class Shared:
-    data: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Holds emodb/ and other corpora. Or SERBENCH_DATA.")
-    ] = None
-    cache: Annotated[Path | None, typer.Option(metavar="DIR", help="Holds extracted features. Or SERBENCH_CACHE.")] = (
-        None
-    )
+    data: Annotated[Path | None, _DATA] = None
+    cache: Annotated[Path | None, _CACHE] = None
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where results go.")] = Path("results")
     jobs: Annotated[int | None, typer.Option(metavar="N", help="Cores to use. By default, all that are usable.")] = None
     set: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="Change the recipe. Repeatable.")] = None
@@ -78,7 +76,8 @@ class Shared:
             mend = " Free some space and rerun: extracted features are kept." if error.errno == errno.ENOSPC else ""
             message = f"{error.filename or 'Cannot write'}: {error.strerror}.{mend}"
         else:
-            message = f"{type(error).__name__}: {str(error).partition(chr(10))[0]} (--debug shows where)"
+            first_line = str(error).partition("\n")[0]
+            message = f"{type(error).__name__}: {first_line} (--debug shows where)"
         print(f"error: {printable(message)}", file=sys.stderr)
         return message, getattr(error, "exit_status", 1)
 
@@ -103,13 +102,13 @@ def command(name: str, *options: str) -> Callable[[Callable[..., Any]], None]:
                 shared.finish({"error": message, "status": status}, lambda: None)
             raise typer.Exit(status or 0)
 
-        own = list(inspect.signature(function).parameters.values())[1:]
-        own += [
-            inspect.Parameter(o.name, inspect.Parameter.KEYWORD_ONLY, default=o.default, annotation=o.type)
-            for o in chosen
-        ]
-        call.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
-        call.__annotations__ = {parameter.name: parameter.annotation for parameter in own}
+        # typer reads a command's options from its signature.
+        _, *parameters = inspect.signature(function).parameters.values()
+        for option in chosen:
+            kind = inspect.Parameter.KEYWORD_ONLY
+            parameters.append(inspect.Parameter(option.name, kind, default=option.default, annotation=option.type))
+        call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         app.command(name, help=function.__doc__)(call)
 
     return add

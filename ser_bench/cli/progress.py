@@ -15,28 +15,35 @@ class Bars(Progress):
     def __init__(self) -> None:
         self.console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
         self.live: bars.Progress | None = None
-        self.stage, self.logged = "", 0.0
+        self.stage = ""
+        self.logged_at = 0.0
         self.said: set[str] = set()
 
     def update(self, stage: str, done: int, total: int) -> None:
         if self.console.is_terminal:
-            if self.live is None:
-                columns = (
-                    bars.TextColumn("{task.description}", markup=False),
-                    bars.BarColumn(),
-                    bars.MofNCompleteColumn(),
-                )
-                times = bars.TimeElapsedColumn(), bars.TimeRemainingColumn()
-                self.live = bars.Progress(*columns, *times, console=self.console, transient=True, redirect_stdout=False)
-                self.task = self.live.add_task(stage)
-                self.live.start()
-            if stage != self.stage or done == 0:
-                self.live.reset(self.task, description=stage, total=total)
-            self.live.update(self.task, completed=done)
-        elif stage != self.stage or time.monotonic() > self.logged + _LOG_SECONDS:
+            self._draw(stage, done, total)
+        elif stage != self.stage or time.monotonic() > self.logged_at + _LOG_SECONDS:
             self.console.print(f"{stage}: {done}/{total}")
-            self.logged = time.monotonic()
+            self.logged_at = time.monotonic()
         self.stage = stage
+
+    def _draw(self, stage: str, done: int, total: int) -> None:
+        if self.live is None:
+            self.live = bars.Progress(
+                bars.TextColumn("{task.description}", markup=False),
+                bars.BarColumn(),
+                bars.MofNCompleteColumn(),
+                bars.TimeElapsedColumn(),
+                bars.TimeRemainingColumn(),
+                console=self.console,
+                transient=True,
+                redirect_stdout=False,
+            )
+            self.task = self.live.add_task(stage)
+            self.live.start()
+        if stage != self.stage or done == 0:
+            self.live.reset(self.task, description=stage, total=total)
+        self.live.update(self.task, completed=done)
 
     def notice(self, text: str) -> None:
         if text not in self.said:
@@ -46,5 +53,6 @@ class Bars(Progress):
     def close(self) -> None:
         if self.live:
             self.live.stop()
-        self.live, self.stage = None, ""
+        self.live = None
+        self.stage = ""
         self.said.clear()

@@ -19,6 +19,7 @@ def centred_gram(X: Array, mean: Array, factors: Array | None = None) -> Array:
         if factors is not None:
             block *= factors[rows, None]
         gram += block @ block.T if wide else block.T @ block
+        del block  # before the next one is made
     return gram
 
 

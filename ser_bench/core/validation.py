@@ -39,12 +39,12 @@ def labelled_rows(estimator: Any, X: Any, y: Any) -> tuple[Array, Array, Array]:
     return X, classes, codes
 
 
-def coded_validation(validation: tuple[Array, Array] | None, classes: Array) -> tuple[Array, Array] | None:
+def coded_validation(validation: tuple[Array, Array] | None, training_labels: Any) -> tuple[Array, Array] | None:
     """Held-out rows, with each label as its place among the sorted training classes."""
     if validation is None:
         return None
     rows, labels = validation
-    return rows, np.searchsorted(classes, labels)
+    return rows, np.searchsorted(np.unique(training_labels), labels)
 
 
 def new_rows(estimator: Any, X: Any) -> Array:

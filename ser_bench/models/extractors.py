@@ -35,7 +35,8 @@ def recorded(extractor: Spec) -> tuple[Entry, Entry]:
 def identity_in_format_2(entry: Entry, weights: dict[str, str]) -> Entry:
     """Format 2 recorded only the weights. The versions are those of the one release that wrote it."""
     version = "2" if entry["name"] == "speech_embedding" else "1"
-    identity = {"weights": weights.get(str(entry.get("model", entry["name"])), "")}
+    source = str(entry.get("model", entry["name"]))
+    identity = {"weights": weights.get(source, "")}
     return identity if is_own(entry["name"]) else identity | {"version": version}
 
 
@@ -54,11 +55,15 @@ def found_again(entries: list[Entry], identities: list[Entry], places: Places, c
     """The extractors that a model was trained with. Any that would now give other features is refused."""
     extractors = []
     for entry, identity in zip(entries, identities, strict=True):
-        if identity["weights"] and "model" in entry and entry.get("revision") != identity["weights"]:
-            entry = entry | {"model": str(_local_weights(entry["model"], identity["weights"], places))}
+        weights = identity["weights"]
+        is_from_hub = entry.get("revision") == weights
+        if weights and "model" in entry and not is_from_hub:
+            folder = _local_weights(entry["model"], weights, places)
+            entry = entry | {"model": str(folder)}
         node = from_python(places.restore(entry), str(places.model))
-        extractors.append(spec("extractor", node, "extractor", code_folder))
-        _check(extractors[-1], identity, places.model)
+        extractor = spec("extractor", node, "extractor", code_folder)
+        _check(extractor, identity, places.model)
+        extractors.append(extractor)
     return tuple(extractors)
 
 

@@ -33,7 +33,8 @@ class Places:
     def candidates(self, stored: str) -> list[Path]:
         """Where a stored path may be now, the likeliest first."""
         match = _STORED.fullmatch(stored)
-        near = Path(os.path.abspath(self.model.parent / (match[2] if match else stored)))
+        relative = match[2] if match else stored
+        near = Path(os.path.abspath(self.model.parent / relative))
         remembered = self.recall(match[1]) if match else []
         return [near, *remembered, self.model.absolute().parent / near.name, Path.cwd() / near.name]
 
@@ -54,7 +55,8 @@ class Places:
         path = Path(text)
         if not path.is_absolute() or not path.name:
             return text
-        if not os.path.exists(path if path.parent == Path(path.anchor) else path.parent):
+        is_in_root = path.parent == Path(path.anchor)
+        if not os.path.exists(path if is_in_root else path.parent):
             return text  # such as a pattern that starts with a slash
         folder = Path(os.path.abspath(self.model.parent))
         shared = next((parent.parts for parent in path.parents if folder.is_relative_to(parent)), ())
@@ -67,7 +69,10 @@ class Places:
             return text
         candidates = self.candidates(text)
         named = [path for path in self.given if path.name == candidates[0].name]
-        return str(next((path for path in (*named, *candidates) if path.exists()), candidates[0]))
+        for path in (*named, *candidates):
+            if path.exists():
+                return str(path)
+        return str(candidates[0])
 
 
 def _each_text(value: Any, change: Callable[[str], str]) -> Any:

@@ -15,47 +15,30 @@ SECTIONS: dict[str, type] = {"labels": Labels, "audio": Audio, "evaluation": Eva
 
 def catalogue() -> dict[str, dict[str, dict[str, Any]]]:
     """For each kind and name: a summary, a longer description and the settings."""
-    classes = {kind: {name: resolve(kind, name) for name in names} for kind, names in REGISTRY.items()}
-    return {
-        kind: {name: _entry(cls) for name, cls in named.items()}
-        for kind, named in (classes | {"section": SECTIONS}).items()
-    }
+    entries = {}
+    for kind, names in REGISTRY.items():
+        entries[kind] = {name: _entry(resolve(kind, name)) for name in names}
+    entries["section"] = {name: _entry(cls) for name, cls in SECTIONS.items()}
+    return entries
 
 
 def schema() -> dict[str, Any]:
-    def one_or_list(item: dict[str, Any]) -> dict[str, Any]:
-        return {"anyOf": [item, {"type": "array", "items": item}]}
-
     refs = {kind: {"$ref": f"#/$defs/{kind}"} for kind in REGISTRY}
-    grids = one_or_list({"type": "object", "additionalProperties": {"type": "array", "minItems": 1}})
+    grids = _one_or_list({"type": "object", "additionalProperties": {"type": "array", "minItems": 1}})
     properties = {name: _object(cls) for name, cls in SECTIONS.items()}
-    properties["labels"] = {"anyOf": [properties["labels"], properties["labels"]["properties"]["keep"]]}
+    labels = properties["labels"]
+    properties["labels"] = {"anyOf": [labels, labels["properties"]["keep"]]}
     properties |= {
         "name": {"type": "string"},
-        "dataset": one_or_list(refs["dataset"]),
-        "augment": one_or_list(one_or_list(refs["augmentation"])),
-        "extractor": one_or_list(refs["extractor"]),
-        "selectors": one_or_list(refs["selector"]),
+        "dataset": _one_or_list(refs["dataset"]),
+        "augment": _one_or_list(_one_or_list(refs["augmentation"])),
+        "extractor": _one_or_list(refs["extractor"]),
+        "selectors": _one_or_list(refs["selector"]),
         "classifier": refs["classifier"],
         "tune": grids,
         "sweep": grids,
     }
-    own = {"type": "string", "pattern": r"^\w+(\.\w+)+$"}
-    definitions = {}
-    for kind, names in REGISTRY.items():
-        choices = [
-            {"enum": list(names)},
-            own,
-            {"type": "object", "properties": {"name": own}, "required": ["name"]},
-        ]
-        for name in names:
-            choice = _object(resolve(kind, name))
-            choice["properties"]["name"] = {"const": name}
-            choice["required"].append("name")
-            if traits_of(resolve(kind, name)).has_branches:
-                choice["properties"]["branches"] = {"type": "array", "items": one_or_list(refs["selector"])}
-            choices.append(choice)
-        definitions[kind] = {"anyOf": choices}
+    definitions = {kind: _any_component(kind, refs["selector"]) for kind in REGISTRY}
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "serbench recipe",
@@ -67,6 +50,29 @@ def schema() -> dict[str, Any]:
     }
 
 
+def _one_or_list(item: dict[str, Any]) -> dict[str, Any]:
+    return {"anyOf": [item, {"type": "array", "items": item}]}
+
+
+def _any_component(kind: str, selector: dict[str, Any]) -> dict[str, Any]:
+    """A bare name or a name with settings, of a built-in component or a user's class."""
+    own = {"type": "string", "pattern": r"^\w+(\.\w+)+$"}
+    choices = [
+        {"enum": list(REGISTRY[kind])},
+        own,
+        {"type": "object", "properties": {"name": own}, "required": ["name"]},
+    ]
+    for name in REGISTRY[kind]:
+        cls = resolve(kind, name)
+        choice = _object(cls)
+        choice["properties"]["name"] = {"const": name}
+        choice["required"].append("name")
+        if traits_of(cls).has_branches:
+            choice["properties"]["branches"] = {"type": "array", "items": _one_or_list(selector)}
+        choices.append(choice)
+    return {"anyOf": choices}
+
+
 def _entry(cls: type) -> dict[str, Any]:
     summary, _, details = (inspect.getdoc(cls) or "").partition("\n\n")
     settings = {name: _setting(declared) for name, declared in settings_of(cls).items()}
@@ -74,11 +80,14 @@ def _entry(cls: type) -> dict[str, Any]:
 
 
 def _setting(declared: Setting) -> dict[str, Any]:
-    when = [
-        f" Only with `{name}` {', '.join(str(v).lower() for v in values)}." for name, values in declared.only_if.items()
-    ]
-    default = {} if declared.default is REQUIRED else {"default": json.loads(json.dumps(declared.default))}
-    return declared.adapter.json_schema() | {"description": declared.doc + "".join(when)} | default
+    description = declared.doc
+    for switch, values in declared.only_if.items():
+        listed = ", ".join(str(value).lower() for value in values)
+        description += f" Only with `{switch}` {listed}."
+    described = declared.adapter.json_schema() | {"description": description}
+    if declared.default is not REQUIRED:
+        described["default"] = json.loads(json.dumps(declared.default))  # tuples become lists
+    return described
 
 
 def _object(cls: type) -> dict[str, Any]:

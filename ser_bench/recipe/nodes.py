@@ -30,13 +30,18 @@ class Node:
         if isinstance(self.value, list):
             return [node.plain(guess_types) for node in self.value]
         if guess_types and self.bare and self.value is not None:
-            if _NUMBER.fullmatch(self.value):
-                return int(self.value) if self.value.lstrip("+-").isdigit() else float(self.value)
-            return {"true": True, "false": False}.get(self.value.lower(), self.value)
+            return _guessed(self.value)
         return self.value
 
     def error(self, message: str) -> InputError:
         return InputError(f"{self.where}: {message}")
+
+
+def _guessed(text: str) -> bool | int | float | str:
+    if not _NUMBER.fullmatch(text):
+        return {"true": True, "false": False}.get(text.lower(), text)
+    is_whole = text.lstrip("+-").isdigit()
+    return int(text) if is_whole else float(text)
 
 
 def from_python(value: Any, where: str) -> Node:
@@ -63,9 +68,12 @@ class _Composer:
     """Builds nodes from PyYAML's events, which lets it stop as soon as a limit is passed."""
 
     def __init__(self, text: str, source: str, numbered: bool) -> None:
-        text = re.sub(r"(?m)[ \t]+(?=\r?$)", "", text) if "\t" in text else text
-        self.events: Iterator[Any] = yaml.parse(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        self.source, self.numbered = source, numbered
+        if "\t" in text:
+            text = re.sub(r"(?m)[ \t]+(?=\r?$)", "", text)  # YAML allows no tab on a line that looks empty
+        loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+        self.events: Iterator[Any] = yaml.parse(text, Loader=loader)
+        self.source = source
+        self.numbered = numbered
         self.anchors: dict[str, tuple[Node, int, int]] = {}
         self.values = self.deepest = 0
 
@@ -89,7 +97,9 @@ class _Composer:
             return node
         if event.tag not in (None, "!"):
             raise InputError(f"{where}: recipes take no YAML tags. Remove {event.tag}, or use quotes.")
-        before, deepest, self.deepest = self.values, self.deepest, 0
+        values_before = self.values
+        deepest_before = self.deepest
+        self.deepest = 0
         self.count(where, 1, depth)
         if isinstance(event, yaml.ScalarEvent):
             empty = not event.style and event.value in ("", "~", "null", "Null", "NULL")
@@ -98,12 +108,14 @@ class _Composer:
             items = self.items(event, depth)
             node = Node(self.mapping(items) if isinstance(event, yaml.MappingStartEvent) else items, where)
         if event.anchor:
-            self.anchors[event.anchor] = node, self.values - before, self.deepest - depth
-        self.deepest = max(self.deepest, deepest)
+            self.anchors[event.anchor] = node, self.values - values_before, self.deepest - depth
+        self.deepest = max(self.deepest, deepest_before)
         return node
 
     def items(self, start: Any, depth: int) -> list[Node]:
-        items, tight, previous = [], [], None
+        items = []
+        tight = []  # whole numbers that follow another after a comma with no space
+        previous = None
         while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
             items.append(self.node(event, depth + 1))
             digits = str(getattr(event, "value", "")).isdigit()

@@ -31,12 +31,16 @@ def _put(node: Node, steps: list[str], value: Node, slot: str) -> Node:
         if slot == "dataset" and not rest and not step.isdigit() and not _find(node, step):
             return replace(node, value=[_put(item, steps, value, "") for item in node.value])
         return _put_in_list(node, step, rest, value, slot)
-    if slot in _COMPONENTS and ((rest and _name(node) == step.lower()) or step == "0"):
+    names_this_one = step == "0" or (rest and _name(node) == step.lower())
+    if slot in _COMPONENTS and names_this_one:
         return _put(node, rest, value, "")
     if isinstance(node.value, dict):
         entries = dict(node.value)
+    elif node.value is None:
+        entries = {}
     else:
-        entries = {} if node.value is None else {"keep" if slot == "labels" else "name": node}
+        short_for = "keep" if slot == "labels" else "name"
+        entries = {short_for: node}
     key = next((key for key in entries if key.lower() == step.lower()), step)
     inner = entries.get(key, Node(None, value.where))
     if key.lower() == "labels" and rest and isinstance(inner.value, list):
@@ -49,9 +53,11 @@ def _put_in_list(node: Node, step: str, rest: list[str], value: Node, slot: str)
     if not step.isdigit():
         places = _find(node, step)
         if len(places) > 1:
-            raise value.error(f'{slot} has {len(places)} of "{step}". Use a position, as {slot}.{".".join(places[0])}.')
+            example = ".".join([slot, *places[0]])
+            raise value.error(f'{slot} has {len(places)} of "{step}". Use a position, as {example}.')
         if not places:
-            raise value.error(f'{slot} has no "{step}". {suggest(step, [name for name, _ in _named(node)])}')
+            names = [name for name, _ in _named(node)]
+            raise value.error(f'{slot} has no "{step}". {suggest(step, names)}')
         return _put(node, [*places[0], *rest], value, slot)
     if int(step) >= len(node.value):
         raise value.error(f"{slot} has {len(node.value)} entries, counted from 0, so there is no entry {step}.")
@@ -61,17 +67,28 @@ def _put_in_list(node: Node, step: str, rest: list[str], value: Node, slot: str)
 
 
 def _name(node: Node) -> str:
-    if isinstance(node.value, dict):
-        return next((str(item.value).lower() for key, item in node.value.items() if key.lower() == "name"), "")
-    return str(node.value).lower()
+    if not isinstance(node.value, dict):
+        return str(node.value).lower()
+    for key, item in node.value.items():
+        if key.lower() == "name":
+            return str(item.value).lower()
+    return ""
 
 
 def _named(node: Node) -> list[tuple[str, list[str]]]:
     """Each component in a list, with its path. A user's class goes by its last name."""
+    found: list[tuple[str, list[str]]] = []
     if isinstance(node.value, list):
-        return [(name, [str(i), *path]) for i, item in enumerate(node.value) for name, path in _named(item)]
-    inner = _named(node.value["branches"]) if isinstance(node.value, dict) and "branches" in node.value else []
-    return [(_name(node).rpartition(".")[2], []), *((name, ["branches", *path]) for name, path in inner)]
+        parts = {str(place): item for place, item in enumerate(node.value)}
+    else:
+        last_name = _name(node).rpartition(".")[2]
+        found.append((last_name, []))
+        has_branches = isinstance(node.value, dict) and "branches" in node.value
+        parts = {"branches": node.value["branches"]} if has_branches else {}
+    for step, part in parts.items():
+        for name, path in _named(part):
+            found.append((name, [step, *path]))
+    return found
 
 
 def _find(node: Node, name: str) -> list[list[str]]:

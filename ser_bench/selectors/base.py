@@ -81,14 +81,19 @@ class Projection(ClassNamePrefixFeaturesOutMixin, Step):
 def best(scores: Array, count: int) -> Array:
     """The mask of the `count` highest scores. Ties go to the earlier column."""
     support = np.zeros(len(scores), dtype=bool)
-    support[np.argsort(-scores, kind="stable")[:count]] = True
+    ranking = np.argsort(-scores, kind="stable")
+    support[ranking[:count]] = True
     return support
 
 
 def in_blocks(statistic: Any, X: Array) -> Array:
     """`statistic` of a few columns at a time, handed over as rows, so that its temporaries stay in cache."""
     size = max(1, 2**16 // len(X))
-    return np.concatenate([statistic(X[:, i : i + size].T.copy()) for i in range(0, X.shape[1], size)])
+    results = []
+    for start in range(0, X.shape[1], size):
+        features = X[:, start : start + size].T.copy()
+        results.append(statistic(features))
+    return np.concatenate(results)
 
 
 def row_blocks(X: Array) -> list[Array]:
@@ -115,4 +120,6 @@ def without_rounding(sd: Array, mean: Array, rows: int) -> Array:
 def z_scores(X: Array) -> Array:
     """Standardised columns. A constant one is all zeros."""
     mean, sd = moments(X)
-    return (X - mean) / np.where(sd > 0, sd, np.inf)
+    scores = X - mean
+    scores /= np.where(sd > 0, sd, np.inf)
+    return scores

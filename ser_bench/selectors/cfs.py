@@ -16,16 +16,27 @@ class Cfs(Filter):
 
     supervised = True
 
+    def memory(self, rows: int, features: int) -> int:
+        return 8 * rows * features  # the z-scores
+
     def _fit(self, X: Array, y: Array) -> None:
-        relevance, z = class_correlation(X, y, self.target), z_scores(X)
+        relevance = class_correlation(X, y, self.target)
+        z = z_scores(X)
         self.support_ = np.zeros(len(relevance), dtype=bool)
-        self.merit_, gain, cost = -1.0, 0.0, 0.0
+        self.merit_ = -1.0
+        chosen_relevance = 0.0
+        chosen_redundancy = 0.0  # the sum of the chosen features' correlation matrix
         overlap = np.zeros(len(relevance))  # each feature's summed correlation with those chosen
         while not self.support_.all():
-            merits = np.where(self.support_, -1, (gain + relevance) / np.sqrt(cost + 1 + 2 * overlap))  # equation 10
-            new = merits.argmax()
-            if merits[new] <= self.merit_ + 1e-12:
+            # Equation 10, with each feature in turn added to those chosen.
+            relevances = chosen_relevance + relevance
+            redundancies = chosen_redundancy + 1 + 2 * overlap
+            merits = np.where(self.support_, -1, relevances / np.sqrt(redundancies))
+            added = merits.argmax()
+            if merits[added] <= self.merit_ + 1e-12:
                 break
-            self.merit_, gain, cost = float(merits[new]), gain + relevance[new], cost + 1 + 2 * overlap[new]
-            self.support_[new] = True
-            overlap += np.abs(z[:, new].copy() @ z) / len(z)
+            self.support_[added] = True
+            self.merit_ = float(merits[added])
+            chosen_relevance = relevances[added]
+            chosen_redundancy = redundancies[added]
+            overlap += np.abs(z[:, added].copy() @ z) / len(z)

@@ -27,6 +27,9 @@ class Correlation(Filter):
 
 
 def class_correlation(X: Array, y: Array, target: Target) -> Array:
-    columns = np.eye(y.max() + 1)[y] if target == "any_class" else y[:, None].astype(float)
-    sd = moments(X)[1]
-    return np.abs(z_scores(columns).T @ X).max(axis=0) / (len(y) * np.where(sd > 0, sd, np.inf))
+    memberships = np.eye(y.max() + 1)[y]
+    class_numbers = y[:, None].astype(float)
+    targets = memberships if target == "any_class" else class_numbers
+    _, sd = moments(X)
+    products = np.abs(z_scores(targets).T @ X)
+    return products.max(axis=0) / (len(y) * np.where(sd > 0, sd, np.inf))

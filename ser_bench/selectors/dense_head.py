@@ -38,7 +38,7 @@ class DenseHead(ClassNamePrefixFeaturesOutMixin, Step):
         from ser_bench.networks import head, training
 
         X, codes = self._checked(X, y)
-        validation = coded_validation(validation, np.unique(y))
+        validation = coded_validation(validation, y)
         shapes = [(self.units, X.shape[1]), (int(codes.max()) + 1, self.units)]
         schedule = training.Schedule(self.epochs, self.batch_size, self.learning_rate, self.random_state, self.device)
         forward = partial(head.forward, self.dropout)

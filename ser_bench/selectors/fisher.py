@@ -18,7 +18,8 @@ class FTest(Filter):
     def _fit(self, X: Array, y: Array) -> None:
         counts, offsets, variances = _by_class(X, y)
         between = counts @ offsets**2 / (len(counts) - 1)
-        self.scores_ = _ratio(between, counts @ variances / max(len(y) - len(counts), 1))
+        within = counts @ variances / max(len(y) - len(counts), 1)
+        self.scores_ = _ratio(between, within)
         self.support_ = best(self.scores_, self.k)
 
 
@@ -35,15 +36,24 @@ class FScore(Filter):
 
     def _fit(self, X: Array, y: Array) -> None:
         counts, offsets, variances = _by_class(X, y)
-        self.scores_ = _ratio((offsets**2).sum(axis=0), counts / np.maximum(counts - 1, 1) @ variances)
+        between = (offsets**2).sum(axis=0)
+        bessel_corrections = counts / np.maximum(counts - 1, 1)
+        within = bessel_corrections @ variances
+        self.scores_ = _ratio(between, within)
         self.support_ = best(self.scores_, self.k)
 
 
 def _by_class(X: Array, y: Array) -> tuple[Array, Array, Array]:
     """Each class's size, the distance of its mean from the overall mean, and its variance."""
     counts = np.bincount(y)
-    means, sds = map(np.array, zip(*(moments(X[y == label]) for label in range(len(counts)))))
-    return counts, (means - counts @ means / len(y)) * (moments(means)[1] > 0), sds**2
+    means = np.empty((len(counts), X.shape[1]))
+    sds = np.empty_like(means)
+    for label in range(len(counts)):
+        means[label], sds[label] = moments(X[y == label])
+    overall_mean = counts @ means / len(y)
+    _, sd_of_means = moments(means)
+    offsets = (means - overall_mean) * (sd_of_means > 0)  # means that differ by rounding alone are equal
+    return counts, offsets, sds**2
 
 
 def _ratio(between: Array, within: Array) -> Array:

@@ -8,7 +8,7 @@ from ser_bench.core.arrays import Array
 from ser_bench.core.traits import Traits
 from ser_bench.runtime.kernels import kernel
 from ser_bench.selectors.base import Projection
-from ser_bench.selectors.pca import principal_axes
+from ser_bench.selectors.pca import principal_axes, principal_axes_memory
 from ser_bench.settings import component, setting
 
 
@@ -23,12 +23,18 @@ class Ica(Projection):
 
     traits = Traits(rescales=True)
 
+    def memory(self, rows: int, features: int) -> int:
+        whitened = 16 * rows * min(self.components, rows, features)  # before and after centring
+        return max(principal_axes_memory(rows, features, self.components), whitened)
+
     def _fit(self, X: Array, y: Any) -> None:
         self.mean_ = X.mean(axis=0)
         axes, squares = principal_axes(X, self.mean_, self.components, self.random_state)
-        whitening = axes * (np.where(axes[:, 0] < 0, -1, 1) * np.sqrt(len(X) / squares))[:, None]
-        # Single precision is ample for steering. The rotation itself stays in double.
-        white = (whitening @ X.T - (whitening @ self.mean_)[:, None]).astype(np.float32)
+        signs = np.where(axes[:, 0] < 0, -1, 1)
+        scales = np.sqrt(len(X) / squares)
+        whitening = axes * (signs * scales)[:, None]
+        white = whitening @ X.T - (whitening @ self.mean_)[:, None]
+        white = white.astype(np.float32)  # ample for steering; the rotation itself stays in double
         count = len(white)
         starts = np.random.RandomState(self.random_state).normal(size=(count, count))
         unmixing, self.n_iter_ = _deflate(white, starts, float(self.tol), self.max_iter)

@@ -8,15 +8,18 @@ from ser_bench.errors import InputError
 
 def assign_folds(y: Array, groups: Array | None, folds: int, seed: int) -> Array:
     """A fold for each row, with each group in one fold. Groups of a single label are stratified by it."""
-    _, first, member = np.unique(
-        np.arange(len(y)) if groups is None else groups, return_index=True, return_inverse=True
-    )
-    if len(first) < 2:
+    if groups is None:
+        groups = np.arange(len(y))
+    _, first_rows, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
+    if len(first_rows) < 2:
         raise InputError("An inner split needs two training speakers or more. Use split: stratified, or more speakers.")
-    order = np.random.default_rng(seed).permutation(len(first))
-    if np.array_equal(y[first][member], y):
-        order = order[np.argsort(y[first][order], kind="stable")]
-    return (np.argsort(order) % folds)[member]
+    order = np.random.default_rng(seed).permutation(len(first_rows))
+    group_labels = y[first_rows]
+    if np.array_equal(group_labels[group_of_row], y):
+        by_label = np.argsort(group_labels[order], kind="stable")
+        order = order[by_label]
+    fold_of_group = np.argsort(order) % folds
+    return fold_of_group[group_of_row]
 
 
 def validation_rows(y: Array, groups: Array | None, share: float, seed: int) -> Array:

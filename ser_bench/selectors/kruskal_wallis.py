@@ -27,8 +27,9 @@ class KruskalWallis(Filter):
 
 def _statistic(features: Array, y: Array) -> Array:
     sums, spread = _rank_sums(features, features.argsort(axis=1), y, y.max() + 1)
+    between = (sums**2 / np.bincount(y)).sum(axis=1)
     # Dividing by the ranks' own spread is the correction for ties. A constant feature has none, and scores 0.
-    return (len(y) - 1) * (sums**2 / np.bincount(y)).sum(axis=1) / np.where(spread > 0, spread, 1)
+    return (len(y) - 1) * between / np.where(spread > 0, spread, 1)
 
 
 @kernel

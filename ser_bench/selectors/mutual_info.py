@@ -19,25 +19,34 @@ class MutualInfo(Filter):
 
     supervised = True
 
+    def memory(self, rows: int, features: int) -> int:
+        return 16 * rows * features  # the scaled values and their jitter
+
     def _fit(self, X: Array, y: Array) -> None:
-        sd = X.std(axis=0)
-        X = X / np.where(sd > 10 * np.finfo(float).eps, sd, 1)
-        # The estimator needs distinct values. This is scikit-learn's jitter, so that ties break as they do there.
-        X += (
-            1e-10
-            * np.maximum(1, np.abs(X).mean(axis=0))
-            * np.random.RandomState(self.random_state).standard_normal(X.shape)
-        )
+        X = _jittered(X, self.random_state)
         sizes = np.bincount(y)
-        if (alone := sizes[y] < 2).any():
+        alone = sizes[y] < 2
+        if alone.any():
             X, y = X[~alone], y[~alone]
         self.scores_ = np.zeros(X.shape[1])
         if len(y):
             neighbors = np.minimum(self.neighbors, sizes - 1)
-            table = digamma(np.maximum(np.arange(len(y) + 1), 1))
-            crowding = in_blocks(lambda block: _crowding(block, block.argsort(axis=1), y, neighbors, table), X)
-            self.scores_ = np.maximum(table[-1] + np.mean(table[neighbors[y]] - table[sizes[y]]) - crowding, 0)
+            digammas = digamma(np.maximum(np.arange(len(y) + 1), 1))
+            crowding = in_blocks(lambda block: _crowding(block, block.argsort(axis=1), y, neighbors, digammas), X)
+            class_terms = np.mean(digammas[neighbors[y]] - digammas[sizes[y]])
+            self.scores_ = np.maximum(digammas[-1] + class_terms - crowding, 0)
         self.support_ = best(self.scores_, self.k)
+
+
+def _jittered(X: Array, seed: int) -> Array:
+    """The estimator needs distinct values. This is scikit-learn's jitter, so that ties break as they do there."""
+    sd = X.std(axis=0)
+    scaled = X / np.where(sd > 10 * np.finfo(float).eps, sd, 1)
+    magnitudes = np.maximum(1, np.abs(scaled).mean(axis=0))
+    jitter = np.random.RandomState(seed).standard_normal(X.shape)
+    jitter *= 1e-10 * magnitudes
+    scaled += jitter
+    return scaled
 
 
 @kernel

@@ -26,18 +26,24 @@ class Nca(Filter):
 
     supervised = True
 
+    def memory(self, rows: int, features: int) -> int:
+        pairs = 9 * rows**2  # two single-precision matrices and a mask
+        single_precision = 4 * rows * features
+        return single_precision + max(2 * single_precision, pairs)
+
     def _fit(self, X: Array, y: Array) -> None:
         X = np.ascontiguousarray(X - X.mean(axis=0), dtype=np.float32)
-        weights, step = np.ones(X.shape[1]), self.step
+        weights = np.ones(X.shape[1])
+        step = self.step
         value, gradient = objective(weights, X, y, self.sigma, self.penalty)
         for iteration in range(1, self.max_iter + 1):
             self.n_iter_ = iteration
             trial = weights + step * gradient
-            reached, slope = objective(trial, X, y, self.sigma, self.penalty)
-            gain = reached - value
+            trial_value, trial_gradient = objective(trial, X, y, self.sigma, self.penalty)
+            gain = trial_value - value
             step *= 1.01 if gain > 0 else 0.4
             if gain > 0:  # a step that loses is taken back
-                weights, value, gradient = trial, reached, slope
+                weights, value, gradient = trial, trial_value, trial_gradient
             if abs(gain) < self.tol * len(y):
                 break
         self.scores_ = np.abs(weights)
@@ -46,18 +52,28 @@ class Nca(Filter):
 
 def objective(weights: Array, X: Array, y: Array, sigma: float, penalty: float) -> tuple[float, Array]:
     """The sum of p_i less the penalty, and its gradient, in the precision of `X`."""
-    chance = _distances(X * (weights**2 / sigma).astype(X.dtype))
-    np.fill_diagonal(chance, np.inf)
-    np.subtract(chance.min(axis=1, keepdims=True), chance, out=chance)  # or exp would underflow for whole rows
-    negligible = chance < -30
-    np.exp(np.maximum(chance, -30, out=chance), out=chance)
-    chance[negligible] = 0
-    chance /= chance.sum(axis=1, keepdims=True)
-    same = y[:, None] == y
-    right = (chance * same).sum(axis=1)
-    chance *= right[:, None] - same
-    pull = _weighted_differences(X, chance + chance.T)
-    return float(right.sum(dtype=float) - penalty * weights @ weights), 2 * (pull / sigma - penalty) * weights
+    scales = (weights**2 / sigma).astype(X.dtype)
+    chances = _reference_chances(_distances(X * scales))
+    same_class = y[:, None] == y
+    right = (chances * same_class).sum(axis=1)  # p_i, the chance that a row's reference is of its class
+    chances *= right[:, None] - same_class
+    pull = _weighted_differences(X, chances + chances.T)
+    value = right.sum(dtype=float) - penalty * weights @ weights
+    gradient = 2 * (pull / sigma - penalty) * weights
+    return float(value), gradient
+
+
+def _reference_chances(distances: Array) -> Array:
+    """p_ij, the chance that row i takes row j as its reference. It is written over `distances`."""
+    np.fill_diagonal(distances, np.inf)
+    nearest = distances.min(axis=1, keepdims=True)
+    exponents = np.subtract(nearest, distances, out=distances)  # or exp would underflow for whole rows
+    negligible = exponents < -30
+    np.maximum(exponents, -30, out=exponents)
+    chances = np.exp(exponents, out=exponents)
+    chances[negligible] = 0
+    chances /= chances.sum(axis=1, keepdims=True)
+    return chances
 
 
 @kernel

@@ -31,8 +31,12 @@ def _statistic(features: Array) -> Array:
     features.sort(axis=1)
     varies = features[:, 0] < features[:, -1]
     features -= features.mean(axis=1, keepdims=True)
-    features /= np.where(varies, np.sqrt(np.einsum("ij,ij->i", features, features) / (n - 1)), 1)[:, None]
+    sd = np.sqrt(np.einsum("ij,ij->i", features, features) / (n - 1))
+    features /= np.where(varies, sd, 1)[:, None]
     tail = np.maximum(ndtr(-np.abs(features)), 1e-300)  # the smaller tail keeps its precision
-    weights = np.where(features < 0, 2 * np.arange(n) + 1.0, 2 * np.arange(n)[::-1] + 1.0)
-    total = np.einsum("ij,ij->i", weights, np.log(tail)) + np.einsum("ij,ij->i", 2 * n - weights, np.log(1 - tail))
+    odd_numbers = 2 * np.arange(n) + 1.0
+    weights = np.where(features < 0, odd_numbers, odd_numbers[::-1])
+    smaller_tails = np.einsum("ij,ij->i", weights, np.log(tail))
+    larger_tails = np.einsum("ij,ij->i", 2 * n - weights, np.log(1 - tail))
+    total = smaller_tails + larger_tails
     return np.where(varies, -n - total / n, np.inf)

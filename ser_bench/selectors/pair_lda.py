@@ -15,7 +15,10 @@ def _class_model(X: Array, y: Array) -> tuple[Array, Array, Array, Array]:
     """The classes present, their means, their log priors, and residuals whose product is the pooled covariance."""
     present, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
     means = np.stack([X[codes == k].mean(axis=0) for k in range(len(present))])
-    return present, means, np.log(counts / len(y)), (X - means[codes]) / np.sqrt(len(y))
+    log_priors = np.log(counts / len(y))
+    residuals = X - means[codes]
+    residuals /= np.sqrt(len(y))
+    return present, means, log_priors, residuals
 
 
 def lda_pair_hits(X: Array, y: Array, check: Array, y_check: Array) -> Iterator[tuple[int, Array]]:
@@ -23,7 +26,8 @@ def lda_pair_hits(X: Array, y: Array, check: Array, y_check: Array) -> Iterator[
     present, means, priors, residuals = _class_model(X, y)
     variances = np.einsum("ij,ij->j", residuals, residuals) + 1e-9
     known = np.isin(y_check, present)
-    rows, truth = np.ascontiguousarray(check[known]), np.searchsorted(present, y_check[known])
+    rows = np.ascontiguousarray(check[known])
+    truth = np.searchsorted(present, y_check[known])
     for start in range(0, X.shape[1], 256):
         covariances = residuals[:, start : start + 256].T @ residuals
         for i, covariance in enumerate(covariances, start):
@@ -46,11 +50,9 @@ def _lda_hits(
 ) -> Array:
     classes, count = len(means), len(variances) - i - 1
     hits = np.zeros(count)
-    own, other, constant = (
-        np.empty((classes, _LANES)),
-        np.empty((classes, _LANES)),
-        np.empty((classes, _LANES)),
-    )
+    own = np.empty((classes, _LANES))
+    other = np.empty((classes, _LANES))
+    constant = np.empty((classes, _LANES))
     top, winner = np.empty(_LANES), np.empty(_LANES)
     for start in range(0, count, _LANES):
         first, width = i + 1 + start, min(_LANES, count - start)
@@ -88,6 +90,9 @@ def lda_growth(X: Array, y: Array, check: Array, y_check: Array, sizes: Sequence
             covariance = residuals[:, :done].T @ residuals[:, :done]
             shrunk = covariance + 0.1 * np.eye(len(covariance))  # the features may near the rows in number
             factor = np.linalg.cholesky(shrunk)
-            centres, rows = (solve_triangular(factor, part[:, :done].T, lower=True) for part in (means, check))
-        scores = rows[:size].T @ centres[:size] - 0.5 * (centres[:size] ** 2).sum(axis=0) + priors
-        yield float(np.mean(present[scores.argmax(axis=1)] == y_check))
+            centres = solve_triangular(factor, means[:, :done].T, lower=True)
+            rows = solve_triangular(factor, check[:, :done].T, lower=True)
+        half_norms = 0.5 * (centres[:size] ** 2).sum(axis=0)
+        scores = rows[:size].T @ centres[:size] - half_norms + priors
+        predicted = present[scores.argmax(axis=1)]
+        yield float(np.mean(predicted == y_check))

@@ -18,11 +18,14 @@ def network_fitness(
 ) -> Array:
     count = X.shape[1]
     ring = np.random.default_rng(seed).permutation(count)  # each feature pairs with its neighbours on a shuffled ring
-    offsets = range(1, min((partners + 1) // 2, max(count // 2, 1)) + 1)
+    each_side = min((partners + 1) // 2, max(count // 2, 1))
+    offsets = range(1, each_side + 1)
     pairs = np.hstack([np.stack([ring, np.roll(ring, offset)]) for offset in offsets])
     accuracy = network_pair_accuracies(X, y, check, y_check, pairs, epochs, seed)
     accuracy[accuracy < floor] = 0
-    return np.bincount(pairs.ravel(), np.tile(accuracy, 2)) / np.bincount(pairs.ravel())
+    members = pairs.ravel()
+    totals = np.bincount(members, weights=np.tile(accuracy, 2))
+    return totals / np.bincount(members)
 
 
 def network_pair_accuracies(
@@ -31,12 +34,18 @@ def network_pair_accuracies(
     """Validation accuracy of a ReLU network, trained by Adam, on each column of `pairs`. All start alike."""
     random = np.random.default_rng(seed)
     classes = int(max(y.max(), y_check.max())) + 1
-    start = np.concatenate([random.uniform(-0.7, 0.7, 3 * UNITS), random.uniform(-0.6, 0.6, (UNITS + 1) * classes)])
+    hidden_weights = random.uniform(-0.7, 0.7, 3 * UNITS)
+    output_weights = random.uniform(-0.6, 0.6, (UNITS + 1) * classes)
+    start = np.concatenate([hidden_weights, output_weights]).astype(np.float32)
     order = np.stack([random.permutation(len(y)) for _ in range(epochs)])
-    rows, labels = np.vstack([X, check]).astype(np.float32), np.concatenate([y, y_check])
-    padded = np.pad(pairs, ((0, 0), (0, -pairs.shape[1] % _LANES)))
-    blocks = (rows.take(padded[:, i : i + _LANES], axis=1) for i in range(0, padded.shape[1], _LANES))
-    hits = [_train_pairs(block, labels, classes, order, start.astype(np.float32)) for block in blocks]
+    rows = np.vstack([X, check], dtype=np.float32)
+    labels = np.concatenate([y, y_check])
+    spare_lanes = -pairs.shape[1] % _LANES
+    padded = np.pad(pairs, ((0, 0), (0, spare_lanes)))
+    hits = []
+    for first in range(0, padded.shape[1], _LANES):
+        block = rows.take(padded[:, first : first + _LANES], axis=1)
+        hits.append(_train_pairs(block, labels, classes, order, start))
     return np.concatenate(hits)[: pairs.shape[1]] / len(y_check)
 
 
@@ -141,4 +150,5 @@ def network_growth(
     """Validation accuracy on the first columns, for each of `sizes`."""
     for size in sizes:
         network = MLPClassifier((UNITS,), solver="lbfgs", alpha=1.0, max_iter=50, random_state=seed)
-        yield float(network.fit(X[:, :size], y).score(check[:, :size], y_check))
+        network.fit(X[:, :size], y)
+        yield float(network.score(check[:, :size], y_check))

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 from sklearn.utils.extmath import randomized_svd
 
-from ser_bench.core.algebra import centred_gram, largest_eigenpairs
+from ser_bench.core.algebra import centred_gram, gram_block_size, largest_eigenpairs
 from ser_bench.core.arrays import Array
 from ser_bench.core.traits import Traits
 from ser_bench.selectors.base import Projection
@@ -33,11 +33,16 @@ class Pca(Projection):
     def traits(self) -> Traits:
         return Traits(rescales=self.whiten)
 
+    def memory(self, rows: int, features: int) -> int:
+        return principal_axes_memory(rows, features, self.components)
+
     def _fit(self, X: Array, y: Any) -> None:
         self.mean_ = X.mean(axis=0)
         axes, squares = principal_axes(X, self.mean_, self.components, self.random_state)
         self.explained_variance_ = squares / (len(X) - 1)
-        self.components_ = axes / np.sqrt(self.explained_variance_)[:, None] if self.whiten else axes
+        if self.whiten:
+            axes = axes / np.sqrt(self.explained_variance_)[:, None]
+        self.components_ = axes
 
 
 def principal_axes(X: Array, mean: Array, wanted: float, seed: int) -> tuple[Array, Array]:
@@ -46,31 +51,62 @@ def principal_axes(X: Array, mean: Array, wanted: float, seed: int) -> tuple[Arr
     if wanted == 0:
         return np.empty((0, d)), np.empty(0)
     dual = False
-    if min(n, d) > _LARGEST_EXACT and 1 <= wanted < min(n, d) / 5:
+    if _is_randomised(min(n, d), wanted):
         _, singular, vectors = randomized_svd(X - mean, int(wanted), random_state=seed)
         squares = singular**2
     else:
         dual = n < d  # the smaller of the two Gram matrices has the same eigenvalues
         gram = centred_gram(X, mean)
-        squares, vectors = largest_eigenpairs(gram, len(gram) if wanted < 1 else min(int(wanted), len(gram)))
+        squares, vectors = largest_eigenpairs(gram, _pairs_needed(len(gram), wanted))
     if wanted < 1:
-        wanted = np.searchsorted(np.cumsum(squares), wanted * squares.sum(), side="right") + 1.0
+        to_explain = wanted * squares.sum()
+        wanted = np.searchsorted(np.cumsum(squares), to_explain, side="right") + 1.0
     count = min(int(wanted), n - 1, d)
     if squares[count - 1] <= 1e-10 * squares[0]:
         # Squaring loses the small directions of unscaled features; the SVD of the rows keeps them.
         return _by_svd(X - mean, count)
     axes = np.ascontiguousarray(vectors[:count])
     if dual:
-        axes = (axes @ X - np.outer(axes.sum(axis=1), mean)) / np.sqrt(squares[:count, None])
+        loadings = axes @ X - np.outer(axes.sum(axis=1), mean)
+        axes = loadings / np.sqrt(squares[:count, None])
     return _signed(axes), squares[:count]
+
+
+def principal_axes_memory(rows: int, features: int, wanted: float) -> int:
+    """The bytes that `principal_axes` needs, unless the features are so unequal in scale that it takes their SVD."""
+    if wanted == 0:
+        return 0
+    side, length = sorted((rows, features))
+    if _is_randomised(side, wanted):
+        return 8 * rows * features + 4 * 8 * length * (int(wanted) + 10)  # the centred rows, and the sketches
+    count = _pairs_needed(side, wanted)
+    block = side * min(gram_block_size(side), length)
+    summing = 2 * side**2 + block
+    solving = 2 * side**2 if 5 * count <= side else 5 * side**2
+    # How many components explain a share of the variance is not known beforehand, so half of them are counted.
+    axes = 4 * features * (count if wanted >= 1 else count // 2)
+    return 8 * max(summing, solving, side**2 + axes)
+
+
+def _is_randomised(side: int, wanted: float) -> bool:
+    return side > _LARGEST_EXACT and 1 <= wanted < side / 5
+
+
+def _pairs_needed(side: int, wanted: float) -> int:
+    """A share of the variance can be found only from all eigenvalues."""
+    return side if wanted < 1 else min(int(wanted), side)
 
 
 def _by_svd(centred: Array, wanted: int) -> tuple[Array, Array]:
     _, singular, axes = np.linalg.svd(centred, full_matrices=False)
-    count = min(wanted, int(np.count_nonzero(singular > singular[0] * max(centred.shape) * np.finfo(float).eps)))
+    rounding = singular[0] * max(centred.shape) * np.finfo(float).eps
+    rank = int(np.count_nonzero(singular > rounding))
+    count = min(wanted, rank)
     return _signed(axes[:count]), singular[:count] ** 2
 
 
 def _signed(axes: Array) -> Array:
     """Each axis with its largest loading positive, as in scikit-learn."""
-    return axes * np.sign(np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1))
+    places = np.abs(axes).argmax(axis=1, keepdims=True)
+    largest = np.take_along_axis(axes, places, axis=1)
+    return axes * np.sign(largest)

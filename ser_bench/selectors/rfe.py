@@ -17,16 +17,23 @@ class Rfe(Filter):
 
     supervised = True
 
+    def memory(self, rows: int, features: int) -> int:
+        columns = 2 * rows * features  # all of them, and those that are left
+        inverting = 4 * min(rows, features) ** 2  # the Gram matrix, its inverse, and LAPACK's copy of each
+        return 8 * (columns + inverting)
+
     def _fit(self, X: Array, y: Array) -> None:
         # One inverse is kept up to date as columns leave, in place of a new fit each round.
         targets = 2 * np.eye(y.max() + 1)[y] - 1
         targets -= targets.mean(axis=0)
-        columns, left = (X - X.mean(axis=0)).T.copy(), np.arange(X.shape[1])
+        columns = (X - X.mean(axis=0)).T.copy()
+        left = np.arange(X.shape[1])
         while len(left) > self.k:
             dual = len(left) > len(y)
             goal = max(self.k, len(left) - max(len(left) // 4, 32))  # then start afresh: smaller, and without drift
-            drop = self._dual if dual else self._primal
-            left = left[drop(columns[left], targets, goal)]
+            eliminate = self._dual if dual else self._primal
+            kept = eliminate(columns[left], targets, goal)
+            left = left[kept]
         self.support_ = np.isin(np.arange(X.shape[1]), left)
 
     def _weakest(self, weights: Array, kept: Array) -> Array:
@@ -36,7 +43,8 @@ class Rfe(Filter):
 
     def _primal(self, columns: Array, targets: Array, goal: int) -> Array:
         inverse = np.linalg.inv(columns @ columns.T + self.alpha * np.eye(len(columns)))
-        weights, kept = inverse @ (columns @ targets), np.ones(len(columns), dtype=bool)
+        weights = inverse @ (columns @ targets)
+        kept = np.ones(len(columns), dtype=bool)
         while kept.sum() > goal:
             gone = self._weakest(weights, kept)
             factor = np.linalg.solve(inverse[np.ix_(gone, gone)], inverse[gone]).T
@@ -47,7 +55,8 @@ class Rfe(Filter):
 
     def _dual(self, columns: Array, targets: Array, goal: int) -> Array:
         inverse = np.linalg.inv(columns.T @ columns + self.alpha * np.eye(len(targets)))
-        weights, kept = columns @ (inverse @ targets), np.ones(len(columns), dtype=bool)
+        weights = columns @ (inverse @ targets)
+        kept = np.ones(len(columns), dtype=bool)
         while kept.sum() > goal:
             gone = self._weakest(weights, kept)
             pulled = columns[gone] @ inverse

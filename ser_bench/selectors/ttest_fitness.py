@@ -12,6 +12,7 @@ from scipy.special import stdtrit
 from sklearn.exceptions import ConvergenceWarning
 
 from ser_bench.core.arrays import Array
+from ser_bench.core.validation import coded_validation
 from ser_bench.selectors.base import Filter, best, moments
 from ser_bench.selectors.inner import validation_rows
 from ser_bench.selectors.pair_lda import lda_fitness, lda_growth
@@ -45,6 +46,11 @@ class TTestFitness(Filter):
 
     supervised = True
 
+    def memory(self, rows: int, features: int) -> int:
+        copies = 3 * rows * features  # scaled, ranked, and less their class means
+        covariances = 2 * min(256, features) * features if self.fitness == "lda" else 0
+        return 8 * (copies + covariances)
+
     def fit(
         self,
         X: Any,
@@ -55,31 +61,33 @@ class TTestFitness(Filter):
         X, codes = self._checked(X, y)
         mean, sd = moments(X)
         self.qopv_ = quality_of_performance(mean, sd, len(X), self.alpha)
+        validation = coded_validation(validation, y)
         if validation is None:
             held = validation_rows(codes, groups, self.inner_share, self.random_state)
-            parts = X[~held], codes[~held], X[held], codes[held]
+            train, y_train = X[~held], codes[~held]
+            check, y_check = X[held], codes[held]
         else:
-            parts = X, codes, validation[0], np.searchsorted(np.unique(y), validation[1])
+            train, y_train = X, codes
+            check, y_check = validation
         scale = np.where(sd > 0, sd, np.inf)
-        train, y_train, check, y_check = (
-            (parts[0] - mean) / scale,
-            parts[1],
-            (parts[2] - mean) / scale,
-            parts[3],
-        )
+        train = (train - mean) / scale
+        check = (check - mean) / scale
         if self.fitness == "lda":
             self.sorv_ = lda_fitness(train, y_train, check, y_check, self.floor)
         else:
-            pairs = self.partners, self.epochs, self.random_state
-            self.sorv_ = network_fitness(train, y_train, check, y_check, self.floor, *pairs)
+            self.sorv_ = network_fitness(
+                train, y_train, check, y_check, self.floor, self.partners, self.epochs, self.random_state
+            )
         self.scores_ = np.exp(_unit(self.sorv_)) + _unit(self.qopv_)
-        order = np.argsort(-self.scores_, kind="stable")
-        self.support_ = best(self.scores_, self._grow(train[:, order], y_train, check[:, order], y_check))
+        ranking = np.argsort(-self.scores_, kind="stable")
+        size = self._grow(train[:, ranking], y_train, check[:, ranking], y_check)
+        self.support_ = best(self.scores_, size)
         return self
 
     def _grow(self, X: Array, y: Array, check: Array, y_check: Array) -> int:
         """The number of top features with the best validation accuracy. `growth_` keeps each size that was tried."""
-        sizes = [*range(min(self.start, X.shape[1]), X.shape[1], self.step), X.shape[1]]
+        features = X.shape[1]
+        sizes = [*range(self.start, features, self.step), features]
         growth = lda_growth if self.fitness == "lda" else partial(network_growth, seed=self.random_state)
         self.growth_: list[tuple[int, float]] = []
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
@@ -97,9 +105,14 @@ class TTestFitness(Filter):
 def quality_of_performance(mean: Array, sd: Array, n: int, alpha: float) -> Array:
     """Over all other features: +1 where a pooled t-test between the two columns rejects, else -1."""
     margin = stdtrit(2 * n - 2, 1 - alpha / 2) ** 2 * sd**2 / (n - 1)
-    blocks = (slice(i, i + 32) for i in range(0, len(mean), 32))
-    rejected = [np.count_nonzero((mean[b, None] - mean) ** 2 > margin[b, None] + margin, axis=1) for b in blocks]
-    return 2.0 * np.concatenate(rejected) - (len(mean) - 1)
+    rejections = np.empty(len(mean))
+    for start in range(0, len(mean), 32):
+        block = slice(start, start + 32)
+        squared_gaps = (mean[block, None] - mean) ** 2
+        rejects = squared_gaps > margin[block, None] + margin
+        rejections[block] = np.count_nonzero(rejects, axis=1)
+    others = len(mean) - 1
+    return 2 * rejections - others
 
 
 def _unit(scores: Array) -> Array:

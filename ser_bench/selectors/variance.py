@@ -21,7 +21,9 @@ class Variance(Filter):
     def _fit(self, X: Array, y: Any) -> None:
         mean, sd = moments(X)
         scale: Any = 1.0
-        if self.norm != "none":
-            scale = len(X) * (sd**2 + mean**2) if self.norm == "l2" else np.ptp(X, axis=0) ** 2
+        if self.norm == "l2":
+            scale = len(X) * (sd**2 + mean**2)
+        elif self.norm == "minmax":
+            scale = np.ptp(X, axis=0) ** 2
         self.variances_ = sd**2 / np.where(sd > 0, scale, 1)
         self.support_ = self.variances_ > self.threshold
