@@ -24,7 +24,7 @@ RATE = 16_000
 CLIP_SAMPLES = 1_600
 CLIPS_IN_FILE = 500
 FRAME_BASED = ("mfcc", "lpc", "dwt_lpc", "formants", "wavelet_entropy", "sd_stats", "spectral", "opensmile")
-RIDGE = {"selectors": ["standardize"], "classifier": "ridge", "evaluation": {"folds": 5}}
+RIDGE = {"selectors": ["standardize"], "classifier": "ridge"}
 Recipe = dict[str, Any]
 
 
@@ -75,7 +75,12 @@ def jobs(bench: Bench) -> list[Job]:
         Job("a 2-cell sweep, 1,000 speakers, 50,000 clips", corpus(50_000, speakers), RIDGE | mfcc | sweep),
         *(Job(f"`{name}` on 1 hour at 48 kHz", hour, {"extractor": name}, "extract") for name in FRAME_BASED),
         Job("`nca` on 50,000 clips", corpus(50_000), RIDGE | mfcc | nca),
-        Job("250,000 clips by 20,000 features", corpus(250_000), RIDGE | planted(20_000), by_name_only=True),
+        Job(
+            "250,000 clips by 20,000 features",
+            corpus(250_000),
+            RIDGE | planted(20_000) | {"evaluation": {"folds": 5}},
+            by_name_only=True,
+        ),
     ]
 
 
