@@ -52,7 +52,7 @@ def extract(
 
 
 def _write_csv(features: Features, file: BinaryIO) -> None:
-    file.write(csv_text([*_COLUMNS, *features.names], []).encode())
+    file.write(csv_text([*_COLUMNS, *features.inputs.names], []).encode())
     descriptions = (csv_text(_description(clip), []).removesuffix("\n") for clip in features.corpus.clips)
     _write_lines(descriptions, features.inputs, file)
 
@@ -61,7 +61,7 @@ def _write_arff(features: Features, file: BinaryIO) -> None:
     clips = features.corpus.clips
     labels = _arff_cells(sorted({clip.label for clip in clips}))
     header = f"@relation features\n@attribute file string\n@attribute speaker string\n@attribute label {{{labels}}}\n"
-    header += "".join(f"@attribute {_arff_quoted(name)} numeric\n" for name in features.names)
+    header += "".join(f"@attribute {_arff_quoted(name)} numeric\n" for name in features.inputs.names)
     file.write(f"{header}@data\n".encode())
     _write_lines((_arff_cells(_description(clip)) for clip in clips), features.inputs, file)
 
@@ -70,7 +70,7 @@ def _write_npz(features: Features, file: BinaryIO) -> None:
     """What `numpy.savez` writes, which would need the whole matrix at once."""
     inputs = features.inputs
     files, speakers, labels = zip(*map(_description, features.corpus.clips))
-    texts = {"names": features.names, "files": files, "speakers": speakers, "labels": labels}
+    texts = {"names": features.inputs.names, "files": files, "speakers": speakers, "labels": labels}
     with zipfile.ZipFile(file, "w") as archive:
         with archive.open("features.npy", "w", force_zip64=True) as member:
             header = {"descr": "<f4", "fortran_order": False, "shape": (len(inputs), inputs.width)}

@@ -34,14 +34,6 @@ class Features:
     rate: int | None
     weights: dict[str, str]
 
-    @property
-    def names(self) -> list[str]:
-        return self.inputs.names
-
-    @property
-    def matrix(self) -> Array:
-        return self.inputs.read()
-
 
 def features_of(recipe: Recipe, corpus: Corpus, options: Options) -> Features:
     described = [name for dataset in recipe.datasets for name in (dataset.settings.get("columns") or {}).values()]

@@ -131,7 +131,7 @@ def _extract(model: Model, corpus: Corpus, options: Options) -> tuple[Inputs, di
             f"{some(narrow, 3)}: a lower rate than the model's {model.audio.rate} Hz, so less reliable."
         )
     features = extract_all(corpus, model.extractors, model.audio, (), options, skip=[corpus.clips[0].corpus])
-    for place, (trained, now) in enumerate(zip_longest(model.names, features.names, fillvalue="absent"), 1):
+    for place, (trained, now) in enumerate(zip_longest(model.names, features.inputs.names, fillvalue="absent"), 1):
         if trained != now:
             raise InputError(
                 f'Feature {place} was "{trained}" when the model was trained, and is now "{now}". '
