@@ -10,10 +10,12 @@ from dataclasses import dataclass, field, replace
 
 from ser_bench import limits
 from ser_bench.audio.bad_clip import BadClipError
-from ser_bench.audio.decode import DECODER, decode
+from ser_bench.audio.decode import DECODER, open_waveform
 from ser_bench.audio.digest import digest_of
+from ser_bench.audio.room import room_for
 from ser_bench.audio.segment import Segment
 from ser_bench.audio.signature import SIGNATURE, Folded, fold, signatures, without_zero_padding
+from ser_bench.core.arrays import Array
 from ser_bench.options import Options
 from ser_bench.runtime.parallel import stream
 from ser_bench.store.entries import Store, file_mark, fingerprint
@@ -110,9 +112,14 @@ def _describe_all(clips: Sequence[Segment]) -> list[Sound]:
 def _describe(clip: Segment) -> tuple[Sound, Folded | None]:
     """The clip's sound without its signature, and what that is made from."""
     try:
-        samples, rate = decode(clip.path, clip.start, clip.end)
+        waveform = open_waveform(clip.path, clip.start, clip.end)
+        with room_for(waveform):
+            return _describe_samples(waveform.samples(), waveform.rate)
     except BadClipError as error:
         return Sound(problem=str(error)), None
+
+
+def _describe_samples(samples: Array, rate: int) -> tuple[Sound, Folded | None]:
     unpadded = without_zero_padding(samples)
     sound = Sound(
         digest=digest_of(samples, rate),

@@ -17,8 +17,8 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="scans are cached onl
 @pytest.fixture
 def heard(here, monkeypatch):
     """Scans a.wav, and gives its sound and whether it was decoded."""
-    calls, decode = [], scan.decode
-    monkeypatch.setattr(scan, "decode", lambda *arguments: calls.append(1) or decode(*arguments))
+    calls, decode = [], scan.open_waveform
+    monkeypatch.setattr(scan, "open_waveform", lambda *arguments: calls.append(1) or decode(*arguments))
     tone("a.wav")
 
     def listen(**segment):
@@ -54,8 +54,8 @@ def test_a_cache_that_cannot_be_written_is_no_error(heard, monkeypatch):
 @pytest.mark.parametrize("content", [None, b"not audio"], ids=["missing", "damaged"])
 def test_only_a_bad_clip_is_tried_again(here, monkeypatch, content):
     monkeypatch.setattr("ser_bench.store.entries._SETTLED_SECONDS", -1)
-    decoded, decode = [], scan.decode
-    monkeypatch.setattr(scan, "decode", lambda path, *times: decoded.append(path.name) or decode(path, *times))
+    decoded, decode = [], scan.open_waveform
+    monkeypatch.setattr(scan, "open_waveform", lambda path, *times: decoded.append(path.name) or decode(path, *times))
     tone("a.wav")
     tone("c.wav", hertz=330)
     if content:
@@ -73,8 +73,8 @@ def test_only_a_bad_clip_is_tried_again(here, monkeypatch, content):
 
 
 def test_shuffled_segments_are_read_file_by_file_and_returned_in_their_own_order(here, monkeypatch):
-    decoded, decode = [], scan.decode
-    monkeypatch.setattr(scan, "decode", lambda path, *times: decoded.append(path.name) or decode(path, *times))
+    decoded, decode = [], scan.open_waveform
+    monkeypatch.setattr(scan, "open_waveform", lambda path, *times: decoded.append(path.name) or decode(path, *times))
     tone("a.wav")
     tone("b.wav")
     segments = [("b.wav", 0.1, 0.2), ("a.wav", 0.1, 0.3), ("b.wav", 0, 0.05), ("a.wav", 0, 0.25)]
@@ -89,8 +89,8 @@ def test_shuffled_segments_are_read_file_by_file_and_returned_in_their_own_order
 def decoded(here, monkeypatch):
     """The names of the files that scans decode."""
     monkeypatch.setattr("ser_bench.store.entries._SETTLED_SECONDS", -1)
-    names, decode = [], scan.decode
-    monkeypatch.setattr(scan, "decode", lambda path, *times: names.append(path.name) or decode(path, *times))
+    names, decode = [], scan.open_waveform
+    monkeypatch.setattr(scan, "open_waveform", lambda path, *times: names.append(path.name) or decode(path, *times))
     return names
 
 
