@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from ser_bench.classifiers.base import Classifier, Weighted
-from ser_bench.core.algebra import centred_gram
+from ser_bench.core.algebra import centred_gram, gram_block_size
 from ser_bench.core.arrays import Array
 from ser_bench.core.inputs import in_batches
 from ser_bench.core.moments import Moments
@@ -27,7 +27,7 @@ class Ridge(Weighted, Classifier):
 
     def memory(self, rows: int, features: int) -> int:
         if rows <= features:
-            return 2 * 8 * rows**2  # the rows' Gram matrix, and its penalised copy
+            return 8 * rows * (2 * rows + gram_block_size(rows))  # their Gram matrix, its copy, and a block of X
         return Moments.bytes_for(features) + 8 * features**2
 
     def weights_for(self, counts: Array) -> Array:

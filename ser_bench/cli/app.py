@@ -93,7 +93,7 @@ def command(name: str, *options: str) -> Callable[[Callable[..., Any]], None]:
                 status = function(shared, **given)
             except KeyboardInterrupt:
                 shared.hide_progress()
-                print("Stopped. Finished work is in the cache.", file=sys.stderr)
+                print("Stopped. Run it again to resume from any finished features and folds.", file=sys.stderr)
                 status = 130
             except BrokenPipeError:
                 raise

@@ -26,6 +26,7 @@ class Traits:
     keeps_width: bool = False  # it gives as many features as it gets
     needs_scaling: bool = False  # it works on distances or gradients
     uses_test_audio: bool = False  # a row's output depends on the same speaker's other rows
+    most_rows: int | None = None  # past it, a fit would take hours on any machine
     fits_moments: bool = False  # it has `fit_moments`, and so needs no more of the rows than their `Moments`
 
 

@@ -41,6 +41,13 @@ def refuse_what_cannot_fit(methods: Sequence[Method], folds: Sequence[Fold], fea
                     f"{step} needs about {in_gigabytes(size)} of memory for {shape.train:,} training clips, "
                     f"and this machine or job has {in_gigabytes(limit)}. {way_out}, or use fewer clips."
                 )
+        for spec in method.components:
+            if (most := spec.traits.most_rows) and shape.train > most:
+                raise InputError(
+                    f"{spec.name} takes at most {most:,} training clips. For {shape.train:,} it would need about "
+                    f"{in_gigabytes(_own_need(spec, shape))} of memory, and hours a fold. "
+                    f"{_other_than(spec)}, or use fewer clips."
+                )
 
 
 def fits_at_once(methods: Sequence[Method], folds: Sequence[Fold], features: int, options: Options) -> int:

@@ -5,7 +5,9 @@ This weights features, as Algorithm 1 of the VGG paper does. It is not scikit-le
 
 import numpy as np
 
+from ser_bench import limits
 from ser_bench.core.arrays import Array
+from ser_bench.core.traits import Traits
 from ser_bench.runtime.kernels import kernel
 from ser_bench.selectors.base import Filter
 from ser_bench.settings import component, setting
@@ -25,6 +27,7 @@ class Nca(Filter):
     threshold: float = setting(0.02, "Keep features with at least this share of the largest weight.", ge=0, le=1)
 
     supervised = True
+    traits = Traits(most_rows=limits.NCA_ROWS)
 
     def memory(self, rows: int, features: int) -> int:
         pairs = 9 * rows**2  # two single-precision matrices and a mask

@@ -100,7 +100,8 @@ def test_check_describes_the_corpus(recordings):
     assert found["labels"]["anger"] == 12 and found["rates"] == {16000: 60} and found["silent"] == [recordings[9][0]]
     assert found["duplicates"] == [{"files": [recordings[0][0], recordings[5][0]], "labels": ["anger", "fear"]}]
     assert "predicts 100%" in found["notices"][-1] and "none is left to train on" in found["errors"][0]
-    clean = ser_bench.check(write_table(recordings))
+    assert "different labels" in found["notices"][0] and "Silent" in found["notices"][1]
+    clean = ser_bench.check(write_table(recordings[15:]))
     assert not clean["notices"] and not clean["errors"]
 
 

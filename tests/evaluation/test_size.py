@@ -15,9 +15,11 @@ import ser_bench
 from helpers import SMALL, Notices, designed, feature_recipe, planted, read_table, stored_predictions
 from ser_bench import InputError
 from ser_bench.classifiers.svm import Svm
+from ser_bench.core.folds import Fold
 from ser_bench.core.moments import Moments
 from ser_bench.corpora.clips import Clip
 from ser_bench.evaluation import memory, shared_moments
+from ser_bench.recipe.load import load
 from ser_bench.runtime import memory as machine
 from ser_bench.runtime.memory import Memory
 
@@ -101,6 +103,14 @@ def test_what_cannot_fit_is_refused_before_extraction(here, monkeypatch):
         ser_bench.run(SMALL | {"selectors": ["standardize", "nca"]}, cache="cache")
     assert not Path("cache/features").exists()
     assert "nca needs" in ser_bench.check(SMALL | {"selectors": ["nca"]})["errors"][0]
+
+
+def test_nca_is_refused_on_50000_clips_however_much_memory_there_is(monkeypatch):
+    monkeypatch.setattr(memory, "memory", lambda: Memory(10**13, 10**13))
+    rows = np.arange(50_000)
+    fold = Fold.of("1", 0, rows[5000:], rows[:0], rows[:5000])
+    with pytest.raises(InputError, match=r"nca takes at most 30,000 .* For 45,000 it would need about 1\d\.\d GB"):
+        memory.refuse_what_cannot_fit(load(SMALL | {"selectors": ["nca"]}).methods, [fold])
 
 
 def test_folds_run_one_at_a_time_when_memory_is_short(here, monkeypatch):
