@@ -41,6 +41,7 @@ class OwnDataset(Dataset):
     speakers: Literal["shared", "own"] = setting(
         "shared", "`shared`: an id that another of your datasets also has is the same person. `own`: it is not."
     )
+    one_clip_speakers: bool = setting(False, "Confirms that most speakers do have one clip each, as in a crowd.")
 
     @property
     def speaker_pool(self) -> str | None:

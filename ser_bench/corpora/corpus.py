@@ -1,11 +1,10 @@
 """From a recipe to its usable clips."""
 
-import functools
-import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from itertools import compress
+from pathlib import Path
 
 import numpy as np
 
@@ -20,8 +19,9 @@ from ser_bench.corpora.clips import Clip
 from ser_bench.corpora.labels import refuse_doubtful_labels
 from ser_bench.corpora.merge import corpus_names, gather
 from ser_bench.corpora.missing import refuse_wrong_root
-from ser_bench.corpora.speakers import join_speakers
-from ser_bench.corpora.threats import threats
+from ser_bench.corpora.recordings import copied_files, recording_numbers
+from ser_bench.corpora.speakers import join_speakers, lone_speakers
+from ser_bench.corpora.threats import bands_follow_labels, threats
 from ser_bench.errors import InputError, some
 from ser_bench.options import Options, Progress
 
@@ -37,6 +37,7 @@ class Corpus:
     twins: Array  # equal for clips that hold the same recording
     skipped: tuple[tuple[str, str], ...] = ()  # bad clips: file and reason
     unlabelled: tuple[str, ...] = ()
+    originals: Mapping[str, str] = field(default_factory=dict)  # of the segmented files that are copies
 
     @property
     def digests(self) -> list[str]:
@@ -90,10 +91,7 @@ class Corpus:
         columns = {name: np.array([getattr(clip, field) for clip in clips]) for name, field in fields.items()}
         starts = np.array([clip.start or 0.0 for clip in clips])
         ends = np.array([np.inf if clip.end is None else clip.end for clip in clips])
-        files = np.arange(len(clips))
-        if starts.any() or np.isfinite(ends).any():
-            real_path = functools.cache(os.path.realpath)
-            _, files = np.unique([real_path(clip.path) for clip in clips], return_inverse=True)
+        files = recording_numbers(clips, self.originals)
         return Samples(columns, Sources.of(files, starts, ends, self.twins), copies)
 
     def threats(self) -> list[str]:
@@ -121,7 +119,28 @@ def survey(recipes: Sequence[Recipe], options: Options, to_classify: bool = Fals
     corpus = scan_clips(clips, extractors, all(recipe.audio.length for recipe in recipes), options)
     refuse_wrong_root(clips, corpus.sounds, recipes[0].datasets)
     corpus = corpus.flagged(_stray_rates(corpus, recipes))
-    return replace(corpus, unlabelled=unlabelled).with_twins(options.progress)
+    corpus = replace(corpus, unlabelled=unlabelled).with_twins(options.progress)
+    _question_speakers(corpus, recipes, options.progress, to_classify)
+    if not corpus.has_audio:
+        return corpus
+    for rate in {recipe.audio.rate for recipe in recipes if recipe.audio.rate}:
+        for threat in bands_follow_labels(corpus.clips, corpus.sounds, rate):
+            options.progress.notice(threat)
+    if originals := copied_files(corpus.clips, options):
+        examples = some((f"{Path(copy).name} of {Path(original).name}" for copy, original in originals.items()), 2)
+        options.progress.notice(f"Segments of a file and of its copy count as those of one recording: {examples}.")
+    return replace(corpus, originals=originals)
+
+
+def _question_speakers(corpus: Corpus, recipes: Sequence[Recipe], progress: Progress, to_classify: bool) -> None:
+    for name, spec in zip(corpus_names(recipes[0].datasets), recipes[0].datasets):
+        if spec.settings.get("one_clip_speakers", True):  # only users' folders and tables have the setting
+            continue
+        own = corpus.only([clip.corpus == name for clip in corpus.clips])
+        if doubt := lone_speakers(own.clips, own.twins):
+            if to_classify and any(recipe.evaluation.split == "speaker" for recipe in recipes):
+                raise InputError(doubt)
+            progress.notice(doubt)
 
 
 def usable_corpus(recipes: Sequence[Recipe], options: Options, to_classify: bool = True) -> Corpus:

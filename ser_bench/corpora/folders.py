@@ -4,14 +4,16 @@ import os
 import re
 import unicodedata
 from collections import Counter
+from itertools import compress
 from pathlib import Path, PurePath, PurePosixPath
 
 from ser_bench.audio.files import audio_files
 from ser_bench.corpora.clips import Clip, OwnDataset
-from ser_bench.corpora.levels import Level, find_levels, speaker_hint
+from ser_bench.corpora.levels import Level, find_levels, refuse_speakers_as_labels, speaker_hint, unlabelled
 from ser_bench.errors import InputError, some
-from ser_bench.options import Options
+from ser_bench.options import Options, Progress
 from ser_bench.settings import REQUIRED, component, setting
+from ser_bench.tables.missing import missing_values
 from ser_bench.tables.read import tidy
 
 
@@ -54,26 +56,45 @@ class Folders(OwnDataset):
         names = [PurePosixPath(unicodedata.normalize("NFC", path.relative_to(root).as_posix())) for path in paths]
         self._check_names(root, names)
         folders = [[tidy(part) for part in name.parts[:-1]] for name in names]
-        speakers = [self._speaker(name) for name in names]
-        levels = self.levels or find_levels(str(root), folders, speakers)
-        if not self.levels:
-            if (depth := levels.index("label")) > 0:
-                options.progress.notice(f"The labels are the folders at level {depth + 1} of {root.name}.")
-            if not self.speaker and (hint := speaker_hint(folders, levels)):
-                options.progress.notice(hint)
+        labelled = [not bare for bare in unlabelled(folders)]
+        if not any(labelled):
+            raise InputError(f"No folder under {root} is a label. Make one folder a label.")
+        levels = self._levels(
+            root, list(compress(names, labelled)), list(compress(folders, labelled)), options.progress
+        )
+        depth = levels.index("label")
+        no_label = missing_values("label", {parts[depth] for parts in compress(folders, labelled)})
         clips = []
-        for name, path, parts, speaker in zip(names, paths, folders, speakers):
+        for name, path, parts, has_label in zip(names, paths, folders, labelled):
+            if not has_label or parts[depth] in no_label:
+                clips.append(Clip(str(name), path, ""))
+                continue
             own = dict(zip(levels, parts))
-            clips.append(
-                Clip(str(name), path, own["label"], own.get("speaker", speaker), fold=own.get("fold", "").lower())
-            )
+            speaker = own.get("speaker") or self._speaker(name)
+            clips.append(Clip(str(name), path, own["label"], speaker, fold=own.get("fold", "").lower()))
         return clips
+
+    def _levels(
+        self, root: Path, names: list[PurePosixPath], folders: list[list[str]], progress: Progress
+    ) -> list[Level]:
+        if self.levels:
+            if shallow := [str(name) for name in names if len(name.parts) <= len(self.levels)]:
+                raise InputError(
+                    f"dataset.levels names more levels of folders than {root} has above {some(shallow, 3)}."
+                )
+            return self.levels
+        levels = find_levels(str(root), folders, [self._speaker(name) for name in names])
+        depth = levels.index("label")
+        refuse_speakers_as_labels(str(root), [parts[depth] for parts in folders], [name.stem for name in names], levels)
+        if depth > 0:
+            progress.notice(f"The labels are the folders at level {depth + 1} of {root.name}.")
+        if not self.speaker and (hint := speaker_hint(folders, levels)):
+            progress.notice(hint)
+        return levels
 
     def _check_names(self, root: Path, names: list[PurePosixPath]) -> None:
         if loose := [name.name for name in names if len(name.parts) == 1]:
             raise InputError(f"{root} holds {some(loose)} outside any label folder. Make one folder a label.")
-        if shallow := [str(name) for name in names if len(name.parts) <= len(self.levels or [])]:
-            raise InputError(f"dataset.levels names more levels of folders than {root} has above {some(shallow, 3)}.")
         if twice := [str(name) for name, count in Counter(names).items() if count > 1]:
             raise InputError(f"{root} holds {some(twice, 3)} twice, with an accent written in two ways. Keep one.")
 

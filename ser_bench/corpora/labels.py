@@ -1,6 +1,5 @@
 """Which labels take part, under which names, and whether they are classes at all."""
 
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,9 +9,12 @@ from ser_bench import limits
 from ser_bench.core.recipe import Recipe
 from ser_bench.core.sections import Labels
 from ser_bench.corpora.clips import Clip
-from ser_bench.corpora.spelling import EMOTIONS, label_key, likely_misspellings, number_in, usual_spellings
+from ser_bench.corpora.false_labels import grouped_emotions, non_labels
+from ser_bench.corpora.label_words import EMOTIONS
+from ser_bench.corpora.spelling import label_key, likely_misspellings, number_in, usual_spellings
 from ser_bench.errors import InputError, choose, some
 from ser_bench.options import Progress
+from ser_bench.tables.names import as_yaml
 
 _RATING_COLUMN = re.compile(r"(?i)arousal|valence|dominance|activation|intensity|rating|score|^emo(act|val|dom)$")
 _MOST_CODES = 30  # more whole numbers than any corpus has emotions
@@ -40,8 +42,17 @@ def relabel(clips: list[Clip], labels: Labels, progress: Progress) -> list[Clip]
 
 
 def refuse_doubtful_labels(clips: Sequence[Clip], recipe: Recipe) -> None:
-    """Stop at labels that look like ratings or misspellings, unless the recipe says that they are meant."""
+    """Stop at labels that look like placeholders, ratings or misspellings, unless the recipe says they are meant."""
     counts = Counter(clip.label for clip in clips)
+    questioned = not isinstance(recipe.labels.keep, list) and len(counts) <= limits.CLASSES
+    confirm = f"  labels: {{keep: [{', '.join(map(as_yaml, sorted(counts, key=str.casefold)))}]}}"
+    if questioned and (strays := non_labels(counts)):
+        listed = some(f'"{label}" ({counts[label]:,})' for label in strays)
+        drop = ", ".join(map(as_yaml, [*(recipe.labels.drop or []), *strays]))
+        raise InputError(
+            f"Some labels look like no label, or like several: {listed}. To leave their clips out, add to the recipe:\n"
+            f"  labels: {{drop: [{drop}]}}\nIf they are classes, name them all:\n{confirm}"
+        )
     if recipe.evaluation.task == "auto" and _are_ratings(counts, recipe):
         values = sorted(counts, key=lambda label: number_in(label) or 0)
         raise InputError(
@@ -49,22 +60,27 @@ def refuse_doubtful_labels(clips: Sequence[Clip], recipe: Recipe) -> None:
             "Group them with labels.rename. If each number is a class of its own, add to the recipe:\n"
             "  evaluation: {task: multiclass}"
         )
-    classes = sorted(counts, key=str.casefold)
-    if isinstance(recipe.labels.keep, list) or len(classes) > limits.CLASSES:
+    if not questioned:
         return
-    if not (slips := likely_misspellings(counts)):
+    if joined := grouped_emotions(counts):
+        doubt = f"The labels repeat each emotion for several speakers or groups: {some(joined)}"
+    elif joined := likely_misspellings(counts):
+        pairs = (f'"{slip}" ({counts[slip]:,}) beside "{usual}" ({counts[usual]:,})' for slip, usual in joined.items())
+        doubt = f"Some labels look like one label spelt in two ways: {some(pairs)}"
+    else:
         return
-    pairs = (f'"{slip}" ({counts[slip]:,}) beside "{usual}" ({counts[usual]:,})' for slip, usual in slips.items())
-    earlier = {old: slips.get(new, new) for old, new in (recipe.labels.rename or {}).items()}
-    made_by_renaming = set((recipe.labels.rename or {}).values())
-    rename = earlier | {slip: usual for slip, usual in slips.items() if slip not in made_by_renaming}
-    entries = ", ".join(f"{_as_yaml(old)}: {_as_yaml(new)}" for old, new in rename.items())
     raise InputError(
-        f"Some labels look like one label spelt in two ways: {some(pairs)}. To join them, add to the recipe:\n"
-        f"  labels: {{rename: {{{entries}}}}}\n"
-        "If they do differ, name them all:\n"
-        f"  labels: {{keep: [{', '.join(map(_as_yaml, classes))}]}}"
+        f"{doubt}. To join them, add to the recipe:\n  labels: {{rename: {{{_renaming(joined, recipe.labels)}}}}}\n"
+        f"If they do differ, name them all:\n{confirm}"
     )
+
+
+def _renaming(joined: dict[str, str], labels: Labels) -> str:
+    """The entries of a `rename` that does what the recipe's does, and joins these labels too."""
+    earlier = labels.rename or {}
+    rename = {old: joined.get(new, new) for old, new in earlier.items()}
+    rename |= {old: new for old, new in joined.items() if old not in earlier.values()}
+    return ", ".join(f"{as_yaml(old)}: {as_yaml(new)}" for old, new in rename.items())
 
 
 def _are_ratings(counts: Counter[str], recipe: Recipe) -> bool:
@@ -86,11 +102,6 @@ def _named(label: str, found: Iterable[str], setting: str) -> str:
     """The label of the clips that the recipe means by `label`."""
     by_key = {label_key(name): name for name in sorted(found)}
     return by_key.get(label_key(label)) or choose(label, by_key.values(), f"labels.{setting}: no clip has the label")
-
-
-def _as_yaml(label: str) -> str:
-    plain = re.fullmatch(r"[^\W\d]\w*", label) and label.lower() != "null"
-    return label if plain else json.dumps(label, ensure_ascii=False)
 
 
 def _note_near_misses(clips: list[Clip], kept: set[str], progress: Progress) -> None:

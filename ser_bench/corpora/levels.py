@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal
 
-from ser_bench.corpora.label_words import names_an_emotion
+from ser_bench.corpora.label_words import emotions_in, names_an_emotion
 from ser_bench.corpora.partitions import role_of
 from ser_bench.errors import InputError, some
+from ser_bench.tables.missing import missing_values
 from ser_bench.tables.names import SPEAKER_WORDS, key
 
 Level = Literal["label", "speaker", "fold", "other"]
-_Look = Literal["emotions", "partitions", "speakers", "numbers", "words", "single"]
+_Look = Literal["emotions", "partitions", "speakers", "genders", "numbers", "words", "single"]
 Folders = Sequence[Sequence[str]]  # the folders above each clip, from the top
 
 _SPEAKER = re.compile(rf"({'|'.join(SPEAKER_WORDS)}|child|user)(id)?\d+[a-z]?|({'|'.join(SPEAKER_WORDS)})[a-z]")
@@ -20,6 +21,8 @@ _STATES = {
     "yes", "no", "true", "false", "high", "low", "medium", "depressed", "depression", "control", "controls", "healthy",
     "patients", "pain", "lie", "truth", "deceptive", "sarcastic", "sober", "intoxicated", "cry", "laugh", "relaxed",
 }  # fmt: skip
+_GENDERS = {"male", "female", "males", "females", "man", "woman", "men", "women", "m", "f"}
+_SPEAKER_ID = re.compile(r"(s|p|sp|id|m|f)?\d+[mf]?")
 _FOLD = re.compile(r"(cv)?(fold|split)\d+")
 _GROUP = re.compile(r"(session|ses|day|take|part|batch|block|sentence)\d+[a-z]?")
 _NUMBERED = re.compile(r"[a-z]{0,3}\d+[a-z]?")
@@ -38,11 +41,39 @@ def find_levels(where: str, folders: Folders, speakers: Sequence[str]) -> list[L
     return levels
 
 
+def unlabelled(folders: Folders) -> list[bool]:
+    """Which clips lie in no label's folder: those of `unlabeled`, and of a flat `test` beside `train/anger`."""
+    distinct = set(map(tuple, folders))
+    no_label = missing_values("label", {name for parts in distinct for name in parts})
+    bare = {parts for parts in distinct if all(name in no_label or role_of(name) is not None for name in parts)}
+    tops = {parts[0] for parts in distinct - bare}
+    if not any(role_of(name) is not None or names_an_emotion(name) for name in tops):
+        bare = {parts for parts in bare if no_label.issuperset(parts)}  # `test` may be a class, as beside `control`
+    return [tuple(parts) in bare for parts in folders]
+
+
+def refuse_speakers_as_labels(where: str, labels: Sequence[str], stems: Sequence[str], levels: Sequence[Level]) -> None:
+    """Stop if the folders taken for labels are numbered as people are, or each hold files of several emotions."""
+    names = sorted(set(labels))
+    if any(map(names_an_emotion, names)):
+        return
+    emotions = defaultdict(set)
+    for label, stem in zip(labels, stems):
+        emotions[label].update(emotions_in(stem)[:1])
+    mixed = 2 * sum(len(own) > 1 for own in emotions.values()) > len(names)
+    numbered = all(_SPEAKER_ID.fullmatch(key(name)) for name in names) and max(map(len, names)) > 1
+    if mixed or numbered:
+        raise InputError(
+            f"{where}: are the folders {some(names, 4)} speakers? Then list the clips and their labels in a table. "
+            f"If they are the labels, add {_line(levels)} to the dataset."
+        )
+
+
 def speaker_hint(folders: Folders, levels: Sequence[Level]) -> str | None:
     """What to add to the recipe, if a level that is not in use looks as if it held the speakers."""
     for depth, level in enumerate(levels):
         names = _names(folders, depth)
-        numbered = all(re.fullmatch(r"(s|p|sp|id|m|f)?\d+[mf]?", key(name)) for name in names) and len(names) > 1
+        numbered = all(_SPEAKER_ID.fullmatch(key(name)) for name in names) and len(names) > 1
         if level == "other" and (numbered or all(_SPEAKER.fullmatch(key(name)) for name in names)):
             line = _line([*levels[:depth], "speaker", *levels[depth + 1 :]])
             return f"If the folders {some(names, 3)} are speakers, add {line} to the dataset."
@@ -63,6 +94,8 @@ def _look(folders: Folders, depth: int, speakers: Sequence[str]) -> _Look:
         return "partitions"
     if all(map(_SPEAKER.fullmatch, keys)) or all(parts[depth] == who for parts, who in zip(folders, speakers)):
         return "speakers"
+    if _GENDERS.issuperset(keys):
+        return "genders"
     if 2 * sum(map(names_an_emotion, names)) >= len(names):
         return "emotions"
     return "numbers" if all(_NUMBERED.fullmatch(own) or _GROUP.fullmatch(own) for own in keys) else "words"
@@ -70,7 +103,7 @@ def _look(folders: Folders, depth: int, speakers: Sequence[str]) -> _Look:
 
 def _label_depth(folders: Folders, looks: list[_Look]) -> int | None:
     """The top level that can hold labels, unless a lower one has as good a claim."""
-    possible = [depth for depth, look in enumerate(looks) if look in ("emotions", "numbers", "words")]
+    possible = [depth for depth, look in enumerate(looks) if look in ("emotions", "genders", "numbers", "words")]
     if not possible:
         return None
     top, *lower = possible
@@ -107,16 +140,20 @@ def _emotions_lie_deeper(folders: Folders, depth: int) -> bool:
 def _question(where: str, folders: Folders, looks: list[_Look]) -> str:
     depths = range(max(map(len, folders)))
     listed = "; ".join(f"level {depth + 1} has {some(_names(folders, depth), 4)}" for depth in depths)
-    possible = [depth for depth, look in enumerate(looks) if look not in ("partitions", "single")] or [0]
+    possible = [depth for depth, look in enumerate(looks) if look not in ("partitions", "single")]
+    question = f"{where}: which folders are the labels? From the top, {listed}."
+    uneven = len(looks) < len(depths) and all(_emotions_lie_deeper(folders, depth) for depth in possible)
+    if not possible or uneven:
+        return f"{question} No one level holds them. Move the folders so that one does, or list the clips in a table."
     lines = []
     for label in possible:
         levels: list[Level] = ["fold" if look == "partitions" else "other" for look in looks]
-        if len(others := [depth for depth in possible if depth != label]) == 1:
+        if len(others := [depth for depth in possible if depth != label and looks[depth] != "genders"]) == 1:
             levels[others[0]] = "speaker"
         levels[label] = "label"
         lines.append(_line(levels))
     return (
-        f"{where}: which folders are the labels? From the top, {listed}. Add {' or '.join(lines)} to the dataset "
+        f"{question} Add {' or '.join(lines)} to the dataset "
         "(a level is label, speaker, fold or other). If no one level holds the labels, list the clips in a table."
     )
 

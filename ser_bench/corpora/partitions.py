@@ -5,12 +5,13 @@ import re
 from ser_bench.core.folds import Role
 
 _WORDS = {
-    Role.TRAIN: ("train", "training", "trn", "tr", "learn", "learning"),
-    Role.VALIDATION: ("validation", "validate", "valid", "val", "vld", "development", "develop", "devel", "dev"),
-    Role.TEST: ("test", "testing", "tst", "te", "evaluation", "eval", "holdout", "heldout"),
+    Role.TRAIN: "train training trn tr learn learning trainval entrenamiento apprentissage entraînement 训练 訓練",
+    Role.VALIDATION: "validation validate valid val vld development develop devel dev "
+    "validierung entwicklung validación validacion desarrollo développement 验证 驗證 开发",
+    Role.TEST: "test testing tst te evaluation eval holdout heldout publictest privatetest prueba 测试 測試",
 }
-_ROLES = {word: role for role, words in _WORDS.items() for word in words}
-_ENDING = re.compile(r"(set|data|split)$")
+_ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
+_ENDING = re.compile(r"(set|data|split|s?daten|s?menge|集)$")
 
 
 def role_of(partition: str) -> Role | None:

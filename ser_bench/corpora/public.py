@@ -1,12 +1,16 @@
 """Finding a public corpus by the names of its files, in any folder layout."""
 
+import os
 import re
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from ser_bench.audio.files import audio_files, is_video
 from ser_bench.core.registry import REGISTRY, resolve
 from ser_bench.corpora.clips import Clip, Dataset
+from ser_bench.corpora.derived import shows_a_change
 from ser_bench.corpora.download import download
 from ser_bench.errors import InputError, choose, some
 from ser_bench.options import Options
@@ -51,24 +55,42 @@ class PublicCorpus(Dataset):
 
     def find(self, options: Options) -> list[Clip]:
         own = [self.path] if self.path else self._folders(options.data)
-        clips: dict[str, Clip] = {}
-        copies, foreign = 0, []
-        for path in (path for root in own or [options.data] for path in audio_files(root)):
-            if is_video(path.name):  # the published clips are sound files, and a video of one is larger
+        found: dict[str, list[Clip]] = defaultdict(list)
+        foreign = []
+        roots = own or [options.data]
+        # A gap shows in the count of clips, so a folder that cannot be read need not stop the search.
+        for path in (path for root in roots for path in audio_files(root, complete=False)):
+            if is_video(path.name):  # the published clips are sound files
                 continue
             if (clip := self.parse(path)) is None:
                 foreign.append(path.name)
-                continue
-            earlier = clips.get(clip.file)
-            copies += earlier is not None
-            # The largest copy is the original, beside an MP3, a resampled file or a Git LFS pointer.
-            if earlier is None or _size(path) > _size(earlier.path):
-                clips[clip.file] = Clip(clip.file + path.suffix.lower(), path, clip.label, clip.speaker, clip.gender)
-        if copies:
-            options.progress.notice(f"{self.title}: {copies:,} files are second copies, and count once.")
+            else:
+                found[clip.file].append(clip)
+        originals = [self._original(copies) for copies in found.values()]
+        clips = [replace(clip, file=clip.file + clip.path.suffix.lower()) for clip in originals]
+        if repeated := [clip for clip in originals if len(found[clip.file]) > 1]:
+            count = sum(map(len, found.values())) - len(clips)
+            options.progress.notice(
+                f"{self.title}: {count:,} files are second copies, and count once. "
+                f"Those in use are such as {repeated[0].path}."
+            )
         if foreign and own and clips:
             options.progress.notice(f"{self.title}: left out {some(foreign, 3)}, as no part of this corpus.")
-        return list(clips.values())
+        return clips
+
+    def _original(self, copies: list[Clip]) -> Clip:
+        if len(copies) == 1:
+            return copies[0]
+        top = os.path.commonpath([clip.path for clip in copies])
+        merits = {clip: _merit(clip.path, top) for clip in copies}
+        best, second, *_ = sorted(copies, key=merits.__getitem__, reverse=True)
+        ours, theirs = merits[best], merits[second]
+        if ours._replace(frames=0, size=0) == theirs._replace(frames=0, size=0) and ours.frames != theirs.frames:
+            raise InputError(
+                f"{best.path} and {second.path} differ in length. Which is {self.title}'s own? "
+                f"Name its folder, as `dataset: {{name: {self.folder}, path: ...}}`."
+            )
+        return best
 
     def fetch(self, options: Options) -> Path:
         if self.md5 is None:
@@ -93,8 +115,31 @@ class PublicCorpus(Dataset):
         return [path for path in inside if path.is_dir() and re.sub(r"[\W_]", "", path.name.lower()) == self.folder]
 
 
-def _size(path: Path) -> int:
-    return path.stat().st_size if path.exists() else 0
+class _Merit(NamedTuple):
+    """What tells an original from a Git LFS pointer, a noisy copy, an MP3 and a resampled file, in that order."""
+
+    readable: bool
+    unchanged: bool
+    wav: bool
+    rate: int
+    shallowness: int
+    frames: int
+    size: int
+
+
+def _merit(path: Path, top: str) -> _Merit:
+    import soundfile
+
+    try:
+        header = soundfile.info(path)
+        rate, frames = header.samplerate, header.frames
+    except soundfile.SoundFileError:
+        rate = frames = 0
+    folders = path.relative_to(top).parts[:-1]
+    unchanged = not any(map(shows_a_change, folders))
+    wav = frames > 0 and path.suffix.lower() == ".wav"
+    size = path.stat().st_size if path.exists() else 0
+    return _Merit(frames > 0, unchanged, wav, rate, -len(folders) if frames else 0, frames, size)
 
 
 def obtain(name: str, options: Options) -> int:

@@ -13,6 +13,8 @@ from ser_bench.errors import InputError, some
 from ser_bench.options import Progress
 
 _RECORDINGS_OF_ONE_PERSON = 3  # fewer, under two names, may be files that were put in the wrong place
+_MANY_LONE = 20
+_NEARLY_ALL = 0.8  # of the recordings
 
 
 def pooled_speakers(clips: Sequence[Clip], progress: Progress) -> tuple[dict[str, str], bool]:
@@ -24,10 +26,13 @@ def pooled_speakers(clips: Sequence[Clip], progress: Progress) -> tuple[dict[str
         if clip.speaker:
             corpora[spellings[clip.speaker]].add(clip.corpus)
     if pair := confusable_names(corpora):
-        first, second = (f'"{name}" in {some(sorted(corpora[name]))}' for name in pair)
-        apart = not corpora[pair[0]] & corpora[pair[1]]
-        mend = " If the datasets have different people, add to each:\n  speakers: own" if apart else ""
-        raise InputError(f"Is speaker {first} the {second}? Spell each person one way.{mend}")
+        ours, theirs = (some(sorted(corpora[name])) for name in pair)
+        if corpora[pair[0]] & corpora[pair[1]]:
+            raise InputError(f"{ours}: {two_spellings(*pair)}")
+        raise InputError(
+            f'Is speaker "{pair[0]}" in {ours} the "{pair[1]}" in {theirs}? Spell each person one way. '
+            "If the datasets have different people, add to each:\n  speakers: own"
+        )
     shared = sorted(name for name, own in corpora.items() if len(own) > 1)
     if shared:
         progress.notice(
@@ -35,6 +40,27 @@ def pooled_speakers(clips: Sequence[Clip], progress: Progress) -> tuple[dict[str
             "If they are different people, give the datasets `speakers: own`."
         )
     return spellings, bool(shared)
+
+
+def two_spellings(one: str, other: str) -> str:
+    return (
+        f'the speakers "{one}" and "{other}" look like one person, who would be trained on and tested. '
+        "Spell that person one way, or give two people names that differ more."
+    )
+
+
+def lone_speakers(clips: Sequence[Clip], twins: Array) -> str | None:
+    """A doubt, if nearly every recording has a speaker to itself, as when an utterance's id is taken for one."""
+    recordings = {(clip.speaker, twin) for clip, twin in zip(clips, twins.tolist()) if clip.speaker}
+    counts = Counter(speaker for speaker, _ in recordings)
+    lone = sorted(speaker for speaker, count in counts.items() if count == 1)
+    if len(lone) < max(_MANY_LONE, _NEARLY_ALL * len(recordings)):
+        return None
+    return (
+        f"{len(lone):,} of {len(counts):,} speakers have one clip each ({some(lone, 3)}). If these name clips and not "
+        "people, the tested speakers are not unseen: mend the speaker's column or pattern. If they are people, add to "
+        "the dataset:\n  one_clip_speakers: true"
+    )
 
 
 def join_speakers(clips: Sequence[Clip], twins: Array, silent: Sequence[bool], progress: Progress) -> list[Clip]:

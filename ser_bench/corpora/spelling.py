@@ -6,33 +6,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
+from ser_bench.corpora.label_words import EMOTION_OF, EMOTIONS
+from ser_bench.tables.names import SPEAKER_WORDS
+
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
-# The first word is serbench's own; the others are what corpora and their users also write.
-_EMOTIONS = (
-    ("anger", "angry", "ang", "angered"),
-    ("boredom", "bored", "bor", "boring"),
-    ("calm", "calmness"),
-    ("disgust", "disgusted", "dis", "disgusting"),
-    ("fear", "fearful", "fea", "afraid", "scared"),
-    ("happiness", "happy", "hap", "joy", "joyful"),
-    ("neutral", "neutrality", "neu", "neut"),
-    ("sadness", "sad"),
-    ("surprise", "surprised", "sur", "surprising"),
-)
-_OTHER_LABELS = (
-    ("excitement", "excited", "exc"),
-    ("frustration", "frustrated", "fru"),
-    ("anxiety", "anxious"),
-    ("amusement", "amused"),
-    ("contempt", "contemptuous"),
-    ("contentment", "content"),
-    ("positive", "pos"),
-    ("negative", "neg"),
-    ("other", "others", "oth"),
-    *((word,) for word in ("mad", "bad", "glad", "hungry", "danger", "natural", "sigh", "high", "tear", "scored")),
-)
-EMOTIONS = tuple(words[0] for words in _EMOTIONS)
-_MEANINGS = {word: words[0] for words in (*_EMOTIONS, *_OTHER_LABELS) for word in words}
+_NEAR_AN_EMOTION = ("mad", "bad", "glad", "hungry", "danger", "natural", "sigh", "high", "tear", "scored")
+_MEANINGS = EMOTION_OF | dict.fromkeys(("other", "others", "oth"), "other") | {word: word for word in _NEAR_AN_EMOTION}
+_WRAPPED = re.compile(r"""(?:\d+[-_. ]+|b(?=')|np\.str_|[\[({'"])*([^\W\d_].*?)[\])}'",]*""")  # 01_anger, ['anger']
+_SPEAKER_PREFIX = re.compile(rf"^({'|'.join(SPEAKER_WORDS)}|s|sp|p|id)[\W_]*(?=\d+$)")
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _NEGATIONS = ("un", "in", "im", "no", "non", "not", "dis", "a")
 _RARE = 1 / 3  # of the clips that the other spelling has
 
@@ -64,27 +46,47 @@ def usual_spellings(keys: dict[str, str], counts: Counter[str], preferred: Seque
 
 
 def confusable_names(names: Iterable[str]) -> tuple[str, str] | None:
-    """Two names that differ only in padding or punctuation, as `03` and `3`, or `spk_1` and `spk1`."""
+    """Two names that may be one: `03`, `3` and `S03`; `spk_1` and `spk1`; `Müller` and `Mueller`."""
     seen: dict[tuple[str, ...], str] = {}
     for name in sorted(names):
-        parts = re.findall(r"\d+|[^\W\d_]+", name.casefold().removesuffix(".0"))
-        other = seen.setdefault(tuple(part.lstrip("0") for part in parts), name)
-        if parts and len(other) != len(name):  # codes of one length, such as 01a1 and 1a01, are meant to differ
+        other = seen.setdefault(_unpadded(name), name)
+        series = len(other) == len(name) and _parts(other) != _parts(name)  # 01a1 and 1a01 are meant to differ
+        if _parts(name) and other != name and not series:
             return other, name
+    for name in seen.values():
+        folded = name_key(name)
+        for plainer in (_SPEAKER_PREFIX.sub("", folded), folded.translate(_UMLAUTS), _without_accents(folded)):
+            if plainer != folded and plainer.isascii() and _unpadded(plainer) in seen:
+                return seen[_unpadded(plainer)], name
     return None
+
+
+def _parts(name: str) -> list[str]:
+    # Vowel signs of Indic scripts are no letters to `re`, so whatever is not ASCII belongs to the word.
+    return re.findall(r"\d+|(?:[a-z]|[^\x00-\x7f\s\d])+", name_key(name).removesuffix(".0"))
+
+
+def _unpadded(name: str) -> tuple[str, ...]:
+    return tuple(part.lstrip("0") for part in _parts(name))
+
+
+def _without_accents(word: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", word))
 
 
 def likely_misspellings(counts: Counter[str]) -> dict[str, str]:
     """Each label that looks like another way to write a commoner one, with that label."""
     ranked = sorted(counts, key=lambda label: (label not in EMOTIONS, -counts[label], label))
-    letters = {label: _letters(label) for label in ranked}
+    letters = {label: _letters(_unwrapped(label)) for label in ranked}
     meanings = {label: _meaning(letters[label], rare=counts[label] <= _RARE * max(counts.values())) for label in ranked}
     found: dict[str, str] = {}
     for place, label in enumerate(ranked):
         for usual in ranked[:place]:
             if usual in found:
                 continue
-            if meanings[label] and meanings[usual]:
+            if name_key(_unwrapped(label)) == name_key(usual) or name_key(_unwrapped(usual)) == name_key(label):
+                same = True
+            elif meanings[label] and meanings[usual]:
                 same = meanings[label] == meanings[usual]
             else:
                 rare = counts[label] <= _RARE * counts[usual]
@@ -95,9 +97,14 @@ def likely_misspellings(counts: Counter[str]) -> dict[str, str]:
     return found
 
 
+def _unwrapped(label: str) -> str:
+    match = _WRAPPED.fullmatch(label)
+    return match[1] if match else label
+
+
 def _letters(label: str) -> str:
     """Without accents, spaces or punctuation. Signs stay, as in `A+V-`."""
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", label.casefold()))
+    plain = _without_accents(label.casefold())
     return re.sub(r"""[\s_.,;:!?*'"]|(?<=\w)-(?=\w)""", "", unicodedata.normalize("NFC", plain)) or plain
 
 

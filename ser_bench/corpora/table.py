@@ -9,6 +9,8 @@ from typing import Literal
 
 from ser_bench.corpora.clips import Clip, OwnDataset, segment_name
 from ser_bench.corpora.partitions import role_of
+from ser_bench.corpora.speakers import two_spellings
+from ser_bench.corpora.spelling import confusable_names, name_key
 from ser_bench.errors import InputError, some
 from ser_bench.options import Options, Progress
 from ser_bench.settings import REQUIRED, component, setting
@@ -85,6 +87,7 @@ class LabelTable(OwnDataset):
             )
         marks.check()
         self._check_speakers(clips)
+        times.refuse_unread_segments({line: clip.file for line, clip in clips.items()})
         for notice in (*times.notices, *self._doubts(list(clips.values()), table, times)):
             options.progress.notice(notice)
         return self._once_each(clips, options.progress)
@@ -128,16 +131,12 @@ class LabelTable(OwnDataset):
 
     def _check_speakers(self, clips: dict[int, Clip]) -> None:
         """A spreadsheet turns 03 into 3. Counted as two people, one speaker would be on both sides."""
-        spellings: dict[str, tuple[int, str]] = {}
+        first_seen: dict[str, tuple[int, str]] = {}
         for line, clip in clips.items():
-            if not clip.speaker:
-                continue
-            first, spelt = spellings.setdefault(clip.speaker.removesuffix(".0").lstrip("0"), (line, clip.speaker))
-            if spelt != clip.speaker:
-                raise InputError(
-                    f'{self.path}:{line}: is speaker "{clip.speaker}" the "{spelt}" of line {first}? '
-                    "Spell each one way."
-                )
+            first_seen.setdefault(name_key(clip.speaker), (line, clip.speaker))
+        if pair := confusable_names(first_seen):
+            (first, one), (second, other) = sorted(first_seen[name] for name in pair)
+            raise InputError(f"{self.path}, lines {first} and {second}: {two_spellings(one, other)}")
 
     def _doubts(self, clips: list[Clip], table: Table, times: Times) -> list[str]:
         """Readings that are usually right, and that the user should be able to correct."""

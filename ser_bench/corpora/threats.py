@@ -7,7 +7,11 @@ from ser_bench.audio.scan import Sound
 from ser_bench.core.arrays import Array
 from ser_bench.core.recipe import Recipe
 from ser_bench.corpora.clips import Clip
+from ser_bench.corpora.derived import named_sources
 from ser_bench.errors import some
+
+_UNEVEN = 0.25  # how much more of one label's clips than of the others'
+_LEAST_CLIPS = 5
 
 
 def threats(clips: Sequence[Clip], sounds: Sequence[Sound], twins: Array) -> list[str]:
@@ -22,6 +26,11 @@ def threats(clips: Sequence[Clip], sounds: Sequence[Sound], twins: Array) -> lis
         found.append(
             f"Copies of other clips ({count:,}) are never trained on while those are tested: {some(examples, 2)}."
         )
+    if families := named_sources(clips):
+        examples = (" and ".join(clips[place].file for place in family[:2]) for family in families)
+        found.append(
+            f"Files whose names show one source stay on one side, in {len(families):,} groups: {some(examples, 2)}."
+        )
     if silent := [clip.file for clip, sound in zip(clips, sounds) if sound.silent]:
         found.append(f"Silent clips ({len(silent):,}) take part like any other: {some(silent, 3)}.")
     return found + _labels_follow_speakers(clips)
@@ -32,6 +41,24 @@ def twin_groups(clips: Sequence[Clip], twins: Array) -> list[list[Clip]]:
     for clip, twin in zip(clips, twins.tolist()):
         groups[twin].append(clip)
     return [group for group in groups.values() if len(group) > 1]
+
+
+def bands_follow_labels(clips: Sequence[Clip], sounds: Sequence[Sound], rate: int) -> list[str]:
+    """Clips that are resampled up to `rate` keep their narrow band, which a classifier can hear."""
+    rates = [(clip.label, min(sound.rate, rate)) for clip, sound in zip(clips, sounds) if not sound.problem]
+    widest = max((own for _, own in rates), default=0)
+    totals = Counter(label for label, _ in rates)
+    narrow = Counter(label for label, own in rates if own < widest)
+    for label, count in narrow.most_common():
+        share = count / totals[label]
+        others_share = (narrow.total() - count) / max(totals.total() - totals[label], 1)
+        if count >= _LEAST_CLIPS and share - others_share >= _UNEVEN:
+            lowest = min(own for _, own in rates)
+            return [
+                f'The sample rate gives the label away: {share:.0%} of the clips of "{label}" are below {widest} Hz, '
+                f"against {others_share:.0%} of the others. Set audio.rate: {lowest}, so that all have one band."
+            ]
+    return []
 
 
 def unused_partition(clips: Sequence[Clip], recipes: Sequence[Recipe]) -> list[str]:

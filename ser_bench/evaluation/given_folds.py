@@ -1,6 +1,7 @@
 """Folds that follow what is known of the clips: their speaker, their corpus, or a column of the table."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,7 +11,7 @@ from ser_bench.core.folds import Role
 from ser_bench.core.samples import Samples
 from ser_bench.core.sections import Evaluation
 from ser_bench.corpora.partitions import role_of
-from ser_bench.corpora.spelling import label_key, name_key
+from ser_bench.corpora.spelling import label_key, name_key, number_in
 from ser_bench.errors import InputError, choose, some
 
 
@@ -37,15 +38,61 @@ def partition_roles(values: Array, evaluation: Evaluation) -> Array | None:
     """Each clip's role where the column is a partition into training and test clips. None where it numbers folds."""
     if evaluation.split != "column":
         return None
-    names = sorted(set(values.tolist()))
+    sizes = Counter(values.tolist())
+    names = sorted(sizes)
     roles = {name: role_of(name) for name in names}
     if len(set(roles.values())) == 1 and len(names) > 1 and not evaluation.roles:
+        if None in roles.values() and _may_be_a_partition(sizes):
+            raise _folds_or_partition(sizes)
         return None  # 1, 2, 3; or test1, test2, test3
-    for name, role in (evaluation.roles or {}).items():
-        roles[choose(name, names, "evaluation.roles: no clip has the fold")] = Role[role.upper()]
+    given = {
+        choose(name, names, "evaluation.roles: no clip has the fold"): Role[role.upper()]
+        for name, role in (evaluation.roles or {}).items()
+    }
+    if len(names) > 1 and all(given.get(name) == Role.TEST for name in names):
+        return None  # each is tested in its turn
+    roles |= given
+    _refuse_eval_beside_test(roles, given)
     if None in roles.values() or not {Role.TRAIN, Role.TEST} <= set(roles.values()):
         raise _unclear_roles(roles)
     return np.array([roles[value] for value in values.tolist()])
+
+
+def _may_be_a_partition(sizes: Counter[str]) -> bool:
+    """Folds are of like size. scikit-learn writes -1 for the clips that are never tested."""
+    if "-1" in sizes:
+        return True
+    three_numbers = len(sizes) == 3 and all(number_in(name) is not None for name in sizes)
+    return len(sizes) <= 3 and max(sizes.values()) >= (3 if three_numbers else 2) * min(sizes.values())
+
+
+def _folds_or_partition(sizes: Counter[str]) -> InputError:
+    names = sorted(sizes)
+    trained = "-1" if "-1" in sizes else max(names, key=sizes.__getitem__)
+    listed = some((f"{name}: {sizes[name]:,} clips" for name in names), 8)
+    as_folds = dict.fromkeys(names, Role.TEST)
+    return InputError(
+        f"Is the column of folds ({listed}) a partition? Then make each value train, validation, test or unused, as in:"
+        f"\n{_roles_line(as_folds | {trained: Role.TRAIN})}\n"
+        f"If they are folds, each to be tested in its turn, make them all test:\n{_roles_line(as_folds)}"
+    )
+
+
+def _refuse_eval_beside_test(roles: dict[str, Role | None], given: dict[str, Role]) -> None:
+    """Some corpora tune on `eval`, and others test on it."""
+    tested = [name for name, role in roles.items() if role == Role.TEST]
+    unclear = [name for name in tested if "eval" in name.casefold() and name not in given]
+    if unclear and len(unclear) < len(tested) and Role.VALIDATION not in roles.values():
+        tuning, testing = (_roles_line(given | dict.fromkeys(unclear, role)) for role in (Role.VALIDATION, Role.TEST))
+        raise InputError(
+            f'The column of folds ({some(roles, 8)}) does not say what "{unclear[0]}" is for. '
+            f"To tune on it, add to the recipe:\n{tuning}\nTo test on it too:\n{testing}"
+        )
+
+
+def _roles_line(roles: dict[str, Role]) -> str:
+    entries = (f"{json.dumps(name, ensure_ascii=False)}: {role.name.lower()}" for name, role in roles.items())
+    return f"  evaluation: {{split: column, roles: {{{some(entries, 30)}}}}}"
 
 
 def _unclear_roles(roles: dict[str, Role | None]) -> InputError:
@@ -53,15 +100,13 @@ def _unclear_roles(roles: dict[str, Role | None]) -> InputError:
         cause = f"does not say what {some(unknown)} is for"
     else:
         cause = f"has no clips to {'test' if Role.TRAIN in roles.values() else 'train on'}"
-    guesses = {name: Role.UNUSED if role is None else role for name, role in roles.items()}
+    for_unknown = Role.UNUSED if Role.TEST in roles.values() else Role.TEST
+    guesses = {name: for_unknown if role is None else role for name, role in roles.items()}
     if not unknown and Role.TEST not in guesses.values():
         guesses = {name: Role.TEST if role == Role.VALIDATION else role for name, role in guesses.items()}
-    entries = some(
-        (f"{json.dumps(name, ensure_ascii=False)}: {role.name.lower()}" for name, role in guesses.items()), 30
-    )
     return InputError(
         f"The column of folds ({some(roles, 8)}) {cause}. Make each value train, validation, test or unused, as in:\n"
-        f"  evaluation: {{split: column, roles: {{{entries}}}}}"
+        + _roles_line(guesses)
     )
 
 

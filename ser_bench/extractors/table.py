@@ -13,11 +13,13 @@ from ser_bench.core.traits import Traits
 from ser_bench.corpora.clips import Clip
 from ser_bench.errors import InputError, choose, some
 from ser_bench.extractors.table_columns import describing_columns, row_numbers, subject_of
+from ser_bench.extractors.table_ratings import likely_ratings
+from ser_bench.extractors.table_repeats import rounded_repeats
 from ser_bench.extractors.table_rows import STATISTICS, FeatureRows, Matcher, pooled, pooled_names, split_segment
 from ser_bench.settings import REQUIRED, component, setting
 from ser_bench.tables.matrix import not_a_number, read_columns
 from ser_bench.tables.missing import is_missing
-from ser_bench.tables.names import ROLES, key
+from ser_bench.tables.names import ROLES, as_yaml, key
 from ser_bench.tables.numbers import DecimalMarks, as_number
 from ser_bench.tables.read import Table, read_table, tidy
 from ser_bench.tables.times import Times
@@ -28,6 +30,7 @@ _DESCRIPTIONS = {
     "label", "emotion", "class", "speaker", "speakerid", "actor", "gender", "sex", "start", "end", "fold", "split",
 }  # fmt: skip
 _MEASUREMENT = re.compile(r"\s*[\[(]?[-+\u2212]?\d[\d.,' ]*(e[-+]?\d+)?\s*([^\W\d]{2,4}|[%s\])])?\s*")  # 12 Hz, [0.5]
+_PRINTED = re.compile(r"\s*([\w.]*[\[(]+\s*[-+]?\.?\d|-?\d+\.\d+(e[-+]?\d+)?[\s,;|]+-?\d+\.\d)")  # tensor(0.3), 0.1 0.2
 
 
 @component
@@ -113,6 +116,8 @@ class FeatureTable:
         if not columns:
             raise InputError(f"{notices[-1]} No feature is left.")
         names = [table.names[place] for place in columns]
+        typical = typical[:, columns] if reasons else typical
+        self._refuse_ratings(typical, names, [clips[place].label for place in found], kept)
         statistics = list(dict.fromkeys(name.lower() for name in self.pool or []))
         names = pooled_names(names, statistics) if statistics else names
         matrix = np.full((len(clips), len(names)), np.nan, np.float32)
@@ -120,8 +125,19 @@ class FeatureTable:
             for place in found:
                 matrix[place] = pooled(table.values[np.ix_(matches[place], columns)], statistics)
         else:
-            matrix[found] = typical[:, columns] if reasons else typical
+            matrix[found] = typical
+        for rounded, exact in rounded_repeats(matrix):  # equal rows are kept on one side of each fold
+            matrix[rounded] = matrix[exact]
         return matrix, names, notices
+
+    def _refuse_ratings(self, values: Array, names: Sequence[str], labels: Sequence[str], kept: set[str]) -> None:
+        if suspects := likely_ratings(values, names, labels, kept):
+            ignore, keep = (", ".join(map(as_yaml, [*(own or []), *suspects])) for own in (self.ignore, self.keep))
+            raise InputError(
+                f"{self.path}: the label follows far better from {some(suspects, 12)} than from all other columns. "
+                f"If they are votes or ratings, add `ignore: [{ignore}]` to the extractor. "
+                f"If they are measured from the sound, add `keep: [{keep}]`."
+            )
 
     def _candidates(self, table: Table, described_by: Sequence[str], taken: Sequence[int]) -> list[int]:
         """The columns that neither the recipe nor a plain name rules out."""
@@ -142,9 +158,12 @@ class FeatureTable:
             filled = [(line, cell) for line, cell in zip(lines, cells) if not is_missing(cell)]
             distinct = {cell for _, cell in filled}
             has_numbers = any(as_number(cell) is not None for cell in distinct)
+            printed = 2 * sum(bool(_PRINTED.match(cell)) for cell in distinct) > len(distinct)
             if not filled:
                 empty.append(table.header[place])
-            elif (has_numbers or all(map(_MEASUREMENT.fullmatch, distinct))) and not subject_of(table.header[place]):
+            elif (has_numbers or printed or all(map(_MEASUREMENT.fullmatch, distinct))) and not subject_of(
+                table.header[place]
+            ):
                 raise not_a_number(table, filled[0][0], place, filled[0][1])
         return [f"{self.path.name}: left out, as they hold no value: {some(empty)}."] if empty else []
 
@@ -157,7 +176,8 @@ class FeatureTable:
         listed = "; ".join(f"{some(own, 8)} ({reason})" for reason, own in by_reason.items())
         example = names[next(iter(reasons))]
         return [
-            f"{self.path.name}: not used as features: {listed}. To use one, add `keep: [{example}]` to the extractor."
+            f"{self.path.name}: not used as features: {listed}. "
+            f"To use one, add `keep: [{as_yaml(example)}]` to the extractor."
         ]
 
 
@@ -186,5 +206,5 @@ def _refuse_repeated_names(table: Table, places: Sequence[int]) -> None:
         if counts[name] > 1:
             raise InputError(
                 f'{table.path} has {counts[name]} columns named "{name}". Give each its own name, '
-                f"or add `ignore: [{name}]` to the extractor to leave them all out."
+                f"or add `ignore: [{as_yaml(name)}]` to the extractor to leave them all out."
             )

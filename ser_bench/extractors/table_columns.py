@@ -19,7 +19,7 @@ from ser_bench.tables.times import names_a_time
 _SUBJECTS = {
     "names the label": "label labels emotion emotions emo class target category sentiment truth groundtruth gt",
     "is a rating": "arousal valence dominance activation potency pleasure rating ratings vote votes agreement "
-    "naturalness rater raters annotator annotators",
+    "naturalness rater raters annotator annotators valenz erregung dominanz aktivierung bewertung valencia",
     "describes the speaker": f"{' '.join(SPEAKER_WORDS)} age gender sex male female language lang accent dialect",
     "describes the recording": "session sentence statement script text utterance utt dialogue dialog season episode "
     "repetition take trial corpus dataset database modality timestamp date year",
@@ -29,6 +29,7 @@ _SUBJECTS = {
 _REASONS = {word: reason for reason, listed in _SUBJECTS.items() for word in listed.split()}
 # These are also the names of measurements, so they count only in a column of a few steps.
 _RATING_SCALES = {"intensity", "confidence", "level", "strength", "val", "act", "dom", "aro", "a", "v", "d"}
+_DIMENSIONS = ({"v", "a", "d"}, {"val", "aro"}, {"val", "act"}, {"val", "dom"})  # together they are ratings
 _QUALIFIERS = {
     "id", "ids", "idx", "index", "no", "nr", "num", "number", "n", "code", "coded", "enc", "encoded", "int", "numeric",
     "name", "is", "of", "mean", "avg", "average", "median", "std", "sd", "score", "norm", "normalized", "scaled", "z",
@@ -41,6 +42,7 @@ _SCALE_STEPS = 11
 _VECTOR = 16  # this many columns such as emotion_0, emotion_1... are an embedding
 _VOCABULARY = 20  # this many sparse columns are the counts of words, whatever the words are
 _LEAST_EVIDENCE = 5  # clips that a guess without the column would get wrong
+_TIES_BEYOND_CHANCE = 10
 _LEAST_WAYS = 100_000
 _STRAYS = 0.1  # the share of those clips that may disagree, as a code made before some labels were corrected does
 
@@ -75,11 +77,24 @@ def describing_columns(values: Array, names: Sequence[str], clips: Sequence[Clip
             reasons[place] = reason
     if len(per_label) > 1:
         reasons |= dict.fromkeys(per_label, "names the label")
-    return reasons
+    return _in_company(names, labels, counted_words) | reasons
+
+
+def _in_company(names: Sequence[str], labels: Collection[str], counted_words: Collection[int]) -> dict[int, str]:
+    """Abbreviations that mean nothing alone, and much as a set: `V, A, D`, or a column for each label's initial."""
+    places = {name.casefold(): place for place, name in enumerate(names) if place not in counted_words}
+    letters = {name for name in places if len(name) == 1}
+    if {"a", "b", "c"} <= letters and {"g", "i"} & letters:
+        return {}  # the columns go through the alphabet
+    initials = {label[0] for label in labels}
+    if len(initials) > 2 and initials <= letters and any(map(is_emotion, labels)):
+        return {places[initial]: "names the label" for initial in initials}
+    ratings = {name for group in _DIMENSIONS if group <= places.keys() for name in group}
+    return {places[name]: "is a rating" for name in ratings}
 
 
 def row_numbers(values: Array) -> list[int]:
-    """The columns that count a table's rows, also after some were removed or all were shuffled."""
+    """The columns that count a table's rows, also after some were removed and the rest reordered."""
     if len(values) < 20 or values.shape[1] < 2:
         return []
     found = []
@@ -87,8 +102,11 @@ def row_numbers(values: Array) -> list[int]:
         whole = np.flatnonzero((values[:20] % 1 == 0).all(axis=0))
         for place in whole.tolist():
             column = values[:, place]
-            rising = (np.diff(column) >= 1).all() and not (column % 1).any()
-            if rising or (np.diff(np.sort(column)) == 1).all():
+            if (column % 1).any() or len(np.unique(column)) < len(column):
+                continue
+            # Among n measurements in a range of r whole numbers, about n^2 / 2r pairs would be equal.
+            expected_ties = len(column) ** 2 / (2 * (np.ptp(column) + 1))
+            if expected_ties >= _TIES_BEYOND_CHANCE or (np.diff(column) > 0).all():
                 found.append(place)
     return found if len(found) <= 2 and len(found) < values.shape[1] else []  # more of them are ranks
 

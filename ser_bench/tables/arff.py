@@ -12,6 +12,7 @@ _ATTRIBUTE = re.compile(rf"\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNO
 _QUOTED_VALUE = re.compile(rf"(?<![^\s,{{])({_QUOTED})")  # an apostrophe within a word opens nothing
 _COMMENT = re.compile(r"(?<!\S)%|%(?!.*,)")  # a%20b.wav, with values after it, is a name
 _VALUE = re.compile(rf"{_QUOTED}|[^\s,{{}}]+")
+_WEIGHT = re.compile(r",\s*\{[\d.]+\}\s*$")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
@@ -38,6 +39,8 @@ def read_attributes(path: Path, lines: Iterator[str]) -> tuple[list[Attribute], 
 
 def as_csv(where: str, line: str, attributes: Sequence[Attribute]) -> str:
     """A data line, dense or sparse, as CSV without its comment."""
+    if line.rstrip().endswith("}") and not line.lstrip().startswith("%") and _WEIGHT.search(line):
+        raise InputError(f"{where}: the row ends with a weight in braces. Clips count equally: remove the weights.")
     if line.lstrip().startswith("{"):
         return ",".join(map(_csv_cell, _dense(where, "".join(_pieces(line)), attributes)))
     pieces = _pieces(line.strip())

@@ -10,6 +10,7 @@ import numpy as np
 from ser_bench.core.arrays import Array
 from ser_bench.errors import InputError
 from ser_bench.tables.missing import is_missing
+from ser_bench.tables.names import as_yaml
 from ser_bench.tables.numbers import DecimalMarks, as_number
 from ser_bench.tables.read import Table
 
@@ -34,8 +35,9 @@ def read_columns(table: Table, numeric: Sequence[int], textual: Sequence[int], m
 def not_a_number(table: Table, line: int, place: int, cell: str) -> InputError:
     name = table.header[place]
     return InputError(
-        f'{table.path}:{line}: {name} is "{cell.strip():.40}", which is not a number. Write it without units or '
-        f"thousands separators. If the column is no feature, add `ignore: [{name}]` to the extractor."
+        f'{table.path}:{line}: {name} is "{cell.strip():.40}", which is not a number. Give each number a cell of '
+        "its own, without brackets, units or thousands separators. "
+        f"If the column is no feature, add `ignore: [{as_yaml(name)}]` to the extractor."
     )
 
 

@@ -4,14 +4,17 @@ import re
 from collections.abc import Collection
 
 MISSING = frozenset({"", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "--", "\u2014"})
+# A spreadsheet's errors in its usual languages, and the dot of SPSS, SAS and Stata.
+_NO_RESULT = re.compile(r"#[^\W\d][\w/]*[!?]|#(nv|n/d|n/b|н/д)|\.")
 _ALSO_MISSING = {
-    "label": {"unlabelled", "unlabeled", "no label", "missing"},
+    "label": {"unlabelled", "unlabeled", "no label", "no_label", "missing"},
     "speaker": {"unknown", "unk", "missing"},
 }
 
 
 def is_missing(cell: str) -> bool:
-    return cell.strip().lower() in MISSING
+    text = cell.strip().lower()
+    return text in MISSING or _NO_RESULT.fullmatch(text) is not None
 
 
 def missing_values(role: str, values: Collection[str]) -> set[str]:

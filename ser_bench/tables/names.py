@@ -1,5 +1,6 @@
 """The names that people give to the columns of their tables."""
 
+import json
 import re
 from itertools import product
 
@@ -14,6 +15,12 @@ def key(name: str) -> str:
 def words(name: str) -> list[str]:
     """`SpkrID_2` as spkr, id and 2."""
     return [word.casefold() for word in _WORD.findall(name)]
+
+
+def as_yaml(name: str) -> str:
+    """A name as it can be pasted into a recipe's list or mapping."""
+    plain = re.fullmatch(r"[^\W\d]\w*", name) and name.lower() != "null"
+    return name if plain else json.dumps(name, ensure_ascii=False)
 
 
 def _joined(starts: tuple[str, ...], endings: tuple[str, ...]) -> tuple[str, ...]:

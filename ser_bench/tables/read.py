@@ -70,8 +70,9 @@ class Table:
     def _cells(self, line: int, text: str) -> list[str]:
         cells, width = _split(self.path, line, text, self.separator), len(self.header)
         if any(map(str.strip, cells[width:])):
+            row_names = " If R wrote row names, save it with row.names = FALSE." * (len(cells) == width + 1)
             raise InputError(
-                f"{self.path}:{line}: {len(cells)} cells under {width} column names. "
+                f"{self.path}:{line}: {len(cells)} cells under {width} column names.{row_names} "
                 "Put quotes around a cell that holds the separator, such as a decimal comma."
             )
         return cells if len(cells) == width else cells[:width] + [""] * (width - len(cells))
@@ -123,6 +124,11 @@ def _delimited(path: Path, data: bytes, separator: str, is_header: Callable[[lis
             break
     else:
         return None
+    if _has_second_header(top, header_line):
+        raise InputError(
+            f"{path}:{header_line}: the columns' names take several rows. Give each column one name, "
+            'in pandas with frame.columns = frame.columns.map("_".join).'
+        )
     first = next(name for name in header if name)
     opening = len(first) + 2 * header.index(first) + 20
 
@@ -134,6 +140,17 @@ def _delimited(path: Path, data: bytes, separator: str, is_header: Callable[[lis
                 yield line, text
 
     return Table(path, header, body, separator)
+
+
+def _has_second_header(top: dict[int, list[str]], line: int) -> bool:
+    """pandas writes two levels of names above the row with the index's name, or the second level below it."""
+    header, above, below = top[line], top.get(line - 1, []), top.get(line + 1, [])
+    if len(above) == len(header) and not header[-1]:
+        return 2 * header.count("") >= len(header) and all(
+            above[place] for place, name in enumerate(header) if not name
+        )
+    repeats = len(set(_filled(header))) < len(_filled(header))
+    return repeats and len(below) == len(header) and not below[0] and below[-1].isidentifier()
 
 
 def _filled(cells: list[str]) -> list[str]:

@@ -2,13 +2,14 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from ser_bench.errors import InputError
 from ser_bench.tables.missing import is_missing
-from ser_bench.tables.names import key, words
+from ser_bench.tables.names import as_yaml, key, words
 from ser_bench.tables.numbers import DecimalMarks, as_number
 from ser_bench.tables.read import Table, tidy
 
@@ -35,10 +36,16 @@ _NAME = re.compile(
     rf"(?P<part>segment|seg|utterance|utt|clip|turn|audio|chunk|window)?(?P<before>timestamp|time|t)??"
     rf"(?P<edge>{'|'.join(_ROLE_OF_EDGE)})(?P<after>timestamp|time|t)?(?:in)?(?P<unit>{'|'.join(_RATES)})?"
 )
+# Too short or too common to be read unasked, but a pair of them is worth a question.
+_POSSIBLE_EDGES = _ROLE_OF_EDGE | {
+    **dict.fromkeys(("s", "st", "stime", "btime", "ts", "in", "anfang", "beginn", "von", "inicio", "début"), "start"),
+    **dict.fromkeys(("e", "et", "ed", "etime", "te", "out", "ende", "bis", "fin"), "end"),
+}
 _OTHER_TIMES = {"time", "times", "timestamp", "timestamps", "timerange", "interval", "span", "timecode"}
 _CLOCK = re.compile(r"(?:(\d+) days?,? ?)?(?:(?:(\d+):)?(\d+):(\d+(?:[.,]\d+)?))?")
 _WITH_UNIT = re.compile(r"(.*\d)\s*([^\W\d]+)")
 _ROWS_LOOKED_AT = 100
+_LEAST_STEPS = 8  # from one row of a file to its next; fewer could all go onward by chance
 _WIDEST_WITHOUT_FEATURES = 40  # columns; among features, `onset` is one of them
 
 
@@ -63,7 +70,8 @@ class Times:
         self.notices: list[str] = []
         self.columns = self._chosen(named, rate)
         self.places = [column.place for columns in self.columns.values() for column in columns]
-        if not named.keys() & _EDGES.keys():
+        self.settled = bool(named.keys() & _EDGES.keys())
+        if not self.settled:
             self._account_for_other_times()
 
     def span(self, line: int, cells: Sequence[str] | Mapping[int, str]) -> Span:
@@ -76,6 +84,30 @@ class Times:
                 f"If the columns are not times, add {NO_SEGMENTS}."
             )
         return start, end
+
+    def refuse_unread_segments(self, files: Mapping[int, str]) -> None:
+        """Where files repeat, stop at two adjacent columns that behave as edges. `files` has each line's file."""
+        width = len(self.table.header)
+        if self.settled or self.places or width > _WIDEST_WITHOUT_FEATURES or len(set(files.values())) == len(files):
+            return
+        rows = [(files[line], cells) for line, cells in self.table.rows() if line in files]
+        for first, last in pairwise(range(width)):
+            if self._share_in_order(_Column(first, 1), _Column(last, 1)) < 1:
+                continue
+            spans = defaultdict(set)
+            for file, cells in rows:
+                spans[file].add((_seconds(tidy(cells[first]), 1) or 0, _seconds(tidy(cells[last]), 1) or 0))
+            steps = [step for own in spans.values() for step in pairwise(sorted(own))]
+            onward = sum(earlier[0] < later[0] < later[1] and earlier[1] < later[1] for earlier, later in steps)
+            if len(steps) >= _LEAST_STEPS and onward >= 0.9 * len(steps):
+                raise self._question(first, last)
+
+    def _question(self, first: int, last: int) -> InputError:
+        start, end = self.table.header[first], self.table.header[last]
+        return InputError(
+            f"{self.table.path}: are {start} and {end} a segment's times? If so, add "
+            f"`columns: {{start: {as_yaml(start)}, end: {as_yaml(end)}}}`. If not, add {NO_SEGMENTS}."
+        )
 
     def _chosen(self, named: Mapping[str, str | None], rate: float | None) -> dict[str, list[_Column]]:
         found = self._by_name()
@@ -119,10 +151,7 @@ class Times:
         else:
             for first, last in _edge_pairs(header):
                 if self._share_in_order(_Column(first, 1), _Column(last, 1)) == 1:
-                    raise InputError(
-                        f"{self.table.path}: are {header[first]} and {header[last]} a segment's times? If so, add "
-                        f"`columns: {{start: {header[first]}, end: {header[last]}}}`. If not, add {NO_SEGMENTS}."
-                    )
+                    raise self._question(first, last)
             unused = [place for place, name in enumerate(header) if _hints_at_time(name)]
         names = [header[place] for place in unused if place not in self.places and not self._mostly_zero(place)]
         if names and len(header) <= _WIDEST_WITHOUT_FEATURES:
@@ -202,6 +231,8 @@ def _hints_at_time(name: str) -> bool:
     match = _NAME.fullmatch(key(name))
     if match:
         return _ROLE_OF_EDGE[match["edge"]] != "duration" and match["edge"] not in ("from", "to")
+    if len(own) == 1 and key(name).endswith("time") and key(name) != "frametime":
+        return True
     return key(name) in _OTHER_TIMES or bool(own & {"start", "begin", "end", "stop"} and own & {"time", "timestamp"})
 
 
@@ -209,8 +240,8 @@ def _edge_pairs(header: Sequence[str]) -> list[tuple[int, int]]:
     """Columns whose names differ as a start's and an end's do: `speech_onset` and `speech_offset`, `t0` and `t1`."""
     places: dict[tuple[str, ...], int] = {}
     for place, name in enumerate(header):
-        places[tuple(_ROLE_OF_EDGE.get(word, word) for word in words(name))] = place
-    pairs: list[tuple[tuple[str, ...], tuple[str, ...]]] = [(("in",), ("out",)), (("anfang",), ("ende",))]
+        places[tuple(_POSSIBLE_EDGES.get(word, word) for word in words(name))] = place
+    pairs: list[tuple[tuple[str, ...], tuple[str, ...]]] = []
     if ("t", "3") not in places:
         pairs += [(("t", "0"), ("t", "1")), (("t", "1"), ("t", "2"))]
     pairs += [(name, tuple("end" if word == "start" else word for word in name)) for name in places if "start" in name]

@@ -107,3 +107,26 @@ def test_an_accent_has_one_spelling(here):
     clips, _ = read(speaker=r"^(\w+)_")
     assert [(clip.file, clip.speaker) for clip in clips] == [("colère/Zoé_1.wav", "Zoé"), ("dégoût/Zoé_1.wav", "Zoé")]
     assert all(clip.path.exists() for clip in clips)
+
+
+@pytest.mark.parametrize(("labelled", "bare"), [([["train"], EMOTIONS], "test"), ([EMOTIONS], "unlabeled")])
+def test_clips_in_no_labels_folder_have_no_label(here, labelled, bare):
+    make(*labelled)
+    make([bare])
+    labels = {clip.file: clip.label for clip in read()[0]}
+    assert labels.pop(f"{bare}/a.wav") == "" and sorted(labels.values()) == EMOTIONS
+
+
+def test_genders_above_emotions_are_not_the_labels(here):
+    make(["female", "male"], EMOTIONS)
+    assert [(clip.label, clip.speaker) for clip in read()[0]] == [(label, "") for label in 2 * EMOTIONS]
+
+
+@pytest.mark.parametrize(("folders", "files"), [(["03", "08"], ["a"]), (["ann", "bob"], ["1_anger", "2_sad"])])
+def test_folders_that_may_be_speakers_need_confirming(here, folders, files):
+    for folder, file in product(folders, files):
+        Path("rec", folder).mkdir(parents=True, exist_ok=True)
+        Path("rec", folder, f"{file}.wav").touch()
+    with pytest.raises(InputError, match=r"speakers\? .*`levels: \[label\]`"):
+        read()
+    assert {clip.label for clip in read(levels=["label"])[0]} == set(folders)

@@ -37,7 +37,7 @@ def test_a_table_as_excel_saves_it(recordings, encoding, separator):
         ("a.wav,x,s,0,5,1,5", "labels.csv:2: 7 cells under 5"),
         ("a.wav,x,s,0,1\na.wav,y,s,0,1", "labels.csv:3: a.wav#t=0,1 is also on line 2"),
         (",x,s,0,1", "labels.csv:2: the file is empty"),
-        ("a.wav,x,03,,\nb.wav,x,3,,", 'labels.csv:3: is speaker "3" the "03" of line 2'),
+        ("a.wav,x,03,,\nb.wav,x,3,,", 'labels.csv, lines 2 and 3: the speakers "03" and "3" look like one'),
         ('a.wav,x,s,0,"1,234"', 'labels.csv:2: "1,234" could be a decimal or a thousand'),
         ("a.wav,x,s,2,1", "labels.csv:2: a segment cannot run"),
         ("a.wav,x,s,soon,1", 'labels.csv:2: start is "soon"'),
