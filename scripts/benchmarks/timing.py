@@ -18,8 +18,8 @@ import numpy as np
 
 from ser_bench.core.recipe import Recipe
 from ser_bench.corpora.clips import Clip
-from ser_bench.corpora.corpus import usable_corpus
 from ser_bench.corpora.merge import gather
+from ser_bench.corpora.survey import usable_corpus
 from ser_bench.extractors.features import features_of
 from ser_bench.options import Options
 from ser_bench.recipe.load import load

@@ -7,7 +7,7 @@ from ser_bench.core.method import Method
 from ser_bench.core.recipe import Recipe
 from ser_bench.core.sections import Evaluation
 from ser_bench.core.spec import Spec
-from ser_bench.corpora.corpus import usable_corpus
+from ser_bench.corpora.survey import usable_corpus
 from ser_bench.errors import InputError
 from ser_bench.evaluation.measure import measured
 from ser_bench.evaluation.preflight import splits_of
@@ -40,30 +40,40 @@ def audit(recipe: Source, set: Overrides = (), **where: Unpack[Keywords]) -> Any
 
 
 def audit_rows(recipe: Recipe) -> dict[str, Recipe]:
+    evaluations = _evaluations(recipe)
+    rows = {name: replace(recipe, evaluation=evaluation) for name, evaluation in evaluations.items()}
+    return rows | {"no selection": _without_selection(rows["fitted inside the folds"])}
+
+
+def _evaluations(recipe: Recipe) -> dict[str, Evaluation]:
     own, paper = recipe.evaluation, recipe.paper
-    claimed = paper.protocol is not None or paper.accuracy is not None or paper.uar is not None
-    published = load(recipe, {f"evaluation.{key}": value for key, value in (paper.protocol or {}).items()}).evaluation
-    common: dict[str, Any] = {"seed": own.seed, "task": own.task, "inner_folds": own.inner_folds}
-    inside = replace(published, fit_on="train")
-    if not claimed and own.split == "speaker":
-        inside = Evaluation(split="stratified", **common)
-    unseen = own if (own.split, own.fit_on) == ("speaker", "train") else Evaluation(**common)
-    evaluations = {"as published": published} if claimed else {}
-    evaluations |= {"fitted inside the folds": inside}
-    if vars(own) not in (vars(published) if claimed else None, vars(inside), vars(unseen)):
+    has_paper = paper.protocol is not None or paper.accuracy is not None or paper.uar is not None
+    changes = {f"evaluation.{key}": value for key, value in (paper.protocol or {}).items()}
+    published = load(recipe, changes).evaluation
+    by_speaker = Evaluation(seed=own.seed, task=own.task, inner_folds=own.inner_folds)
+    unseen = own if (own.split, own.fit_on) == ("speaker", "train") else by_speaker
+    if has_paper or own.split != "speaker":
+        inside = replace(published, fit_on="train")
+    else:
+        inside = replace(by_speaker, split="stratified")
+
+    evaluations = {"as published": published} if has_paper else {}
+    evaluations["fitted inside the folds"] = inside
+    if vars(own) not in [vars(other) for other in (*evaluations.values(), unseen)]:
         evaluations["as in the recipe"] = own
-    evaluations |= {"unseen speakers": unseen, "shuffled labels": replace(inside, shuffle_labels=True)}
+    evaluations["unseen speakers"] = unseen
+    evaluations["shuffled labels"] = replace(inside, shuffle_labels=True)
     if published.fit_on == "all":
         evaluations["shuffled labels, as published"] = replace(published, shuffle_labels=True)
-    rows = {name: replace(recipe, evaluation=evaluation) for name, evaluation in evaluations.items()}
-    plain = Method((Spec("selector", "standardize"),), recipe.method.classifier)
-    baseline = replace(recipe, evaluation=inside, method=plain, candidates=(), tune=None)
-    if tuned := _classifier_grids(recipe.tune):
-        baseline = load(baseline, {"tune": tuned})
-    return rows | {"no selection": baseline}
+    return evaluations
 
 
-def _classifier_grids(tune: Any) -> list[dict[str, Any]]:
-    grids = [tune] if isinstance(tune, dict) else tune or []
-    kept = ({path: values for path, values in grid.items() if path.lower().startswith("classifier")} for grid in grids)
-    return [grid for grid in kept if grid]
+def _without_selection(recipe: Recipe) -> Recipe:
+    """Standardising is the only selector, and only the classifier is still tuned."""
+    method = Method((Spec("selector", "standardize"),), recipe.method.classifier)
+    baseline = replace(recipe, method=method, candidates=(), tune=None)
+    grids = []
+    for grid in [recipe.tune] if isinstance(recipe.tune, dict) else recipe.tune or []:
+        if kept := {path: values for path, values in grid.items() if path.lower().startswith("classifier")}:
+            grids.append(kept)
+    return load(baseline, {"tune": grids}) if grids else baseline

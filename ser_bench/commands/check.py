@@ -7,8 +7,9 @@ from typing import Any, Unpack
 import numpy as np
 
 from ser_bench.core.recipe import SAME_CLIPS, Recipe, grouped
-from ser_bench.corpora.corpus import Corpus, skipping, survey, usable_corpus
+from ser_bench.corpora.corpus import Corpus
 from ser_bench.corpora.labels import refuse_doubtful_labels
+from ser_bench.corpora.survey import question_speakers, skipping, survey, usable_corpus
 from ser_bench.corpora.threats import twin_groups
 from ser_bench.errors import InputError
 from ser_bench.evaluation.preflight import splits_of
@@ -66,6 +67,7 @@ def _try_design(cells: list[Recipe], corpus: Corpus, options: Options) -> Corpus
     """Make the folds as a run would. Ready-made features are read too, as they show which clips are copies."""
     for cell in {cell.evaluation.task: cell for cell in cells}.values():
         refuse_doubtful_labels(corpus.clips, cell)
+    question_speakers(corpus, cells, options.progress, to_classify=True)
     if all(spec.traits.ready_made for spec in cells[0].extractors):
         features = features_of(cells[0], corpus, options)
         corpus = features.corpus

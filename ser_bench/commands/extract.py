@@ -12,7 +12,7 @@ import numpy as np
 
 from ser_bench.core.inputs import Inputs
 from ser_bench.corpora.clips import Clip
-from ser_bench.corpora.corpus import usable_corpus
+from ser_bench.corpora.survey import usable_corpus
 from ser_bench.errors import InputError
 from ser_bench.extractors.features import Features, features_of
 from ser_bench.options import Keywords, Options

@@ -9,8 +9,9 @@ from ser_bench.audio.speech import reasons_against_speech
 from ser_bench.core.folds import Role
 from ser_bench.core.recipe import Recipe
 from ser_bench.corpora.clips import Clip
-from ser_bench.corpora.corpus import Corpus, usable_corpus
+from ser_bench.corpora.corpus import Corpus
 from ser_bench.corpora.partitions import role_of
+from ser_bench.corpora.survey import usable_corpus
 from ser_bench.errors import InputError, some
 from ser_bench.evaluation.design import design_of
 from ser_bench.evaluation.loop import fit_final_model

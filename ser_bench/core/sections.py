@@ -64,7 +64,9 @@ class Evaluation:
     seed: int = setting(0, "Seeds the split and every selector and classifier.", ge=0, lt=2**31)
     repeats: int = setting(1, "Repeat with seed + 1, seed + 2 and so on.", ge=1, le=1000, only_if=_RANDOM)
     roles: dict[str, Literal["train", "validation", "test", "unused"]] | None = setting(
-        None, "What values of the table's `fold` are for, as `{devel: test}`.", only_if={"split": ("column",)}
+        None,
+        "What values of the table's `fold` are for, as `{devel: test}`. All `test` makes them folds.",
+        only_if={"split": ("column",)},
     )
     task: TaskName = setting("auto", "What is predicted. `auto` is `multiclass`, unless the labels look like ratings.")
     fit_on: Literal["train", "all"] = setting("train", "`all` augments and selects before the split. It is leaky.")

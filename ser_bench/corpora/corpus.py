@@ -1,33 +1,24 @@
-"""From a recipe to its usable clips."""
+"""Scanned clips: what each holds, which are bad, and which are copies of one another."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
 from itertools import compress
-from pathlib import Path
 
 import numpy as np
 
-from ser_bench.audio.scan import Sound, scan
+from ser_bench.audio.scan import Sound
 from ser_bench.audio.twins import find_twins
 from ser_bench.core.arrays import Array
-from ser_bench.core.recipe import Recipe
 from ser_bench.core.samples import Samples
 from ser_bench.core.sources import Sources
-from ser_bench.core.spec import Spec
 from ser_bench.corpora.clips import Clip
-from ser_bench.corpora.labels import refuse_doubtful_labels
-from ser_bench.corpora.merge import corpus_names, gather
-from ser_bench.corpora.missing import refuse_wrong_root
-from ser_bench.corpora.recordings import copied_files, recording_numbers
-from ser_bench.corpora.speakers import join_speakers, lone_speakers
-from ser_bench.corpora.threats import bands_follow_labels, threats
-from ser_bench.errors import InputError, some
-from ser_bench.options import Options, Progress
+from ser_bench.corpora.recordings import recording_numbers
+from ser_bench.corpora.speakers import join_speakers
+from ser_bench.corpora.threats import threats
+from ser_bench.errors import InputError
+from ser_bench.options import Progress
 
 _LISTED = 30  # bad clips in an error
-_FEW = 0.1  # of a dataset's clips
-_FAR_BELOW = 0.75  # of the others' rate
 
 
 @dataclass(frozen=True)
@@ -96,94 +87,6 @@ class Corpus:
 
     def threats(self) -> list[str]:
         return threats(self.clips, self.sounds, self.twins)
-
-
-def skipping(recipe: Recipe) -> list[str]:
-    named = zip(corpus_names(recipe.datasets), recipe.datasets)
-    return [name for name, spec in named if spec.settings.get("on_bad_clip") == "skip"]
-
-
-def survey(recipes: Sequence[Recipe], options: Options, to_classify: bool = False) -> Corpus:
-    """The labelled clips of recipes that share a dataset, with those flagged that any of them cannot use."""
-    listed = gather(recipes[0].datasets, recipes[0].labels, options)
-    clips = [clip for clip in listed if clip.label]
-    unlabelled = tuple(clip.file for clip in listed if not clip.label)
-    if not clips:
-        raise InputError("No clip with a label is left. Check the label column, and `labels` in the recipe.")
-    if unlabelled:
-        options.progress.notice(f"Left out {len(unlabelled):,} clips that have no label: {some(unlabelled, 3)}.")
-    if to_classify:
-        for recipe in {recipe.evaluation.task: recipe for recipe in recipes}.values():
-            refuse_doubtful_labels(clips, recipe)
-    extractors = [spec for recipe in recipes for spec in recipe.extractors]
-    corpus = scan_clips(clips, extractors, all(recipe.audio.length for recipe in recipes), options)
-    refuse_wrong_root(clips, corpus.sounds, recipes[0].datasets)
-    corpus = corpus.flagged(_stray_rates(corpus, recipes))
-    corpus = replace(corpus, unlabelled=unlabelled).with_twins(options.progress)
-    _question_speakers(corpus, recipes, options.progress, to_classify)
-    if not corpus.has_audio:
-        return corpus
-    for rate in {recipe.audio.rate for recipe in recipes if recipe.audio.rate}:
-        for threat in bands_follow_labels(corpus.clips, corpus.sounds, rate):
-            options.progress.notice(threat)
-    if originals := copied_files(corpus.clips, options):
-        examples = some((f"{Path(copy).name} of {Path(original).name}" for copy, original in originals.items()), 2)
-        options.progress.notice(f"Segments of a file and of its copy count as those of one recording: {examples}.")
-    return replace(corpus, originals=originals)
-
-
-def _question_speakers(corpus: Corpus, recipes: Sequence[Recipe], progress: Progress, to_classify: bool) -> None:
-    for name, spec in zip(corpus_names(recipes[0].datasets), recipes[0].datasets):
-        if spec.settings.get("one_clip_speakers", True):  # only users' folders and tables have the setting
-            continue
-        own = corpus.only([clip.corpus == name for clip in corpus.clips])
-        if doubt := lone_speakers(own.clips, own.twins):
-            if to_classify and any(recipe.evaluation.split == "speaker" for recipe in recipes):
-                raise InputError(doubt)
-            progress.notice(doubt)
-
-
-def usable_corpus(recipes: Sequence[Recipe], options: Options, to_classify: bool = True) -> Corpus:
-    """The surveyed clips without those that may be skipped. Any other bad clip is an error."""
-    corpus = survey(recipes, options, to_classify).without_bad(skipping(recipes[0]))
-    for threat in corpus.threats():
-        options.progress.notice(threat)
-    return corpus
-
-
-def scan_clips(clips: list[Clip], extractors: Sequence[Spec], padded: bool, options: Options) -> Corpus:
-    listeners = [spec for spec in extractors if not spec.traits.ready_made]
-    apart = np.arange(len(clips))
-    if not listeners:
-        return Corpus(clips, [Sound(sha256(clip.file.encode()).hexdigest()[:32]) for clip in clips], apart)
-    corpus = Corpus(clips, scan(clips, options), apart)
-    needy = max(listeners, key=lambda spec: spec.traits.min_seconds)
-    least = 0 if padded else needy.traits.min_seconds
-    need = f"{needy.settings.get('set', needy.name)} needs {1000 * least:.0f} ms"
-    return corpus.flagged(
-        [f"is {1000 * s.seconds:.0f} ms long; {need}" if s.seconds < least else None for s in corpus.sounds]
-    )
-
-
-def _stray_rates(corpus: Corpus, recipes: Sequence[Recipe]) -> list[str | None]:
-    """Mixed rates go to the lowest, so a few clips far below the rest of their dataset would cost all their band."""
-    listeners = [
-        spec for recipe in recipes if not recipe.audio.rate for spec in recipe.extractors if not spec.traits.ready_made
-    ]
-    useful = max((spec.traits.fixed_rate or np.inf for spec in listeners), default=0)
-    rates: dict[str, list[int]] = {}
-    for clip, sound in zip(corpus.clips, corpus.sounds):
-        if not sound.problem:
-            rates.setdefault(clip.corpus, []).append(sound.rate)
-    usual = {name: sorted(own)[int(_FEW * len(own))] for name, own in rates.items()}
-    wanted = min(useful, *usual.values()) if usual else 0
-    return [
-        f"has a rate of {sound.rate} Hz, far below the others' {usual[clip.corpus]} Hz "
-        f"(audio.rate: {sound.rate} brings all down to it)"
-        if not sound.problem and sound.rate < _FAR_BELOW * wanted
-        else None
-        for clip, sound in zip(corpus.clips, corpus.sounds)
-    ]
 
 
 def _bad_clips_in_words(bad: Sequence[tuple[Clip, str]], total: int) -> str:

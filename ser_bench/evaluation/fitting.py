@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count
+from itertools import compress, count
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -77,16 +77,14 @@ def fit_methods(
     if experiment.progress and len(methods) == 1:
         arguments = replace(arguments, progress=partial(experiment.progress.update, "Epochs"))
     shape = fold.n_train, experiment.inputs.width
-    in_batches = [experiment.selected is None and method.fits_moments(*shape) for method in methods]
-    on_moments = _OnMoments(
-        experiment, fold, arguments, shared, [m for m, batched in zip(methods, in_batches) if batched]
-    )
-    on_rows = _OnRows(experiment, fold, arguments, [m for m, batched in zip(methods, in_batches) if not batched])
+    batched = [experiment.selected is None and method.fits_moments(*shape) for method in methods]
+    on_moments = _OnMoments(experiment, fold, arguments, shared, list(compress(methods, batched)))
+    on_rows = _OnRows(experiment, fold, arguments, list(compress(methods, np.logical_not(batched))))
     finished = count(1)
 
     def fit(place: int) -> T:
         method = methods[place]
-        fitted = on_moments.fit(method) if in_batches[place] else on_rows.fit(method)
+        fitted = on_moments.fit(method) if batched[place] else on_rows.fit(method)
         with blamed(method.classifier):
             result = finish(place, fitted)
         if experiment.progress and len(methods) > 1:

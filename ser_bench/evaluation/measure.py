@@ -13,7 +13,7 @@ from ser_bench.core.folds import Fold
 from ser_bench.core.identity import code_identity
 from ser_bench.core.predictions import Answers, Predictions
 from ser_bench.core.recipe import SAME_CLIPS, SAME_FEATURES, SAME_FOLDS, Recipe, grouped
-from ser_bench.corpora.corpus import usable_corpus
+from ser_bench.corpora.survey import usable_corpus
 from ser_bench.evaluation.design import Design
 from ser_bench.evaluation.fold_result import FoldResult
 from ser_bench.evaluation.loop import evaluate

@@ -14,7 +14,8 @@ from ser_bench.core.recipe import Recipe
 from ser_bench.core.sections import Audio
 from ser_bench.core.spec import Spec
 from ser_bench.corpora.clips import Clip
-from ser_bench.corpora.corpus import Corpus, skipping
+from ser_bench.corpora.corpus import Corpus
+from ser_bench.corpora.survey import skipping
 from ser_bench.errors import some
 from ser_bench.extractors.clips import weights_revision
 from ser_bench.extractors.compute import compute

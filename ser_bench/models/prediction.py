@@ -15,7 +15,8 @@ from ser_bench.classifiers.scores import labels_and_scores
 from ser_bench.core.arrays import Array
 from ser_bench.core.inputs import Inputs
 from ser_bench.corpora.clips import Clip
-from ser_bench.corpora.corpus import Corpus, scan_clips
+from ser_bench.corpora.corpus import Corpus
+from ser_bench.corpora.survey import scan_clips
 from ser_bench.errors import InputError, choose, some
 from ser_bench.extractors.features import extract_all
 from ser_bench.extractors.ready_made import features_to_predict

@@ -10,7 +10,7 @@ import pytest
 import ser_bench
 from helpers import SMALL, Notices, feature_recipe, invoke, planted, save, stored_predictions
 from ser_bench.core.inputs import Inputs
-from ser_bench.corpora.corpus import usable_corpus
+from ser_bench.corpora.survey import usable_corpus
 from ser_bench.errors import SerbenchError
 from ser_bench.extractors.features import features_of
 from ser_bench.extractors.mfcc import Mfcc
