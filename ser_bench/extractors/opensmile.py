@@ -7,39 +7,35 @@ file sink reads the functionals directly, which needs no names and gives the sam
 
 import errno
 import functools
+import math
 import os
-import re
 import tempfile
+import wave
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from importlib.metadata import distribution
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
-from ser_bench.audio.waveform import Sliceable, sample_blocks
+from ser_bench.audio.waveform import Sliceable, is_one_block, sample_blocks
 from ser_bench.core.arrays import Array
 from ser_bench.core.traits import Traits
 from ser_bench.extractors.base import Extract, Extractor
+from ser_bench.extractors.opensmile_config import (
+    components_for,
+    core_folder,
+    file_sink,
+    file_source,
+    functional_levels,
+    shipped,
+)
 from ser_bench.settings import component, setting
 
 _HTK_HEADER_BYTES = 12
-_FILE_ENDINGS = {
-    "IS09": "_emotion",
-    "IS10": "_paraling_compat",
-    "IS11": "_speaker_state",
-    "IS12": "_speaker_trait_compat",
-    "IS13": "_ComParE",
-}
-_INCLUDES = {
-    "source": "standard_external_wave_input",
-    "bufferModeConf": "BufferMode",
-    "bufferModeRbConf": "BufferModeRb",
-    "bufferModeRbLagConf": "BufferModeRbLag",
-    "frameModeFunctionalsConf": "FrameModeFunctionals",
-}
+_LARGEST_WAV_SAMPLES = 2**30 - 64  # the size in its header stays below 2 GB
+_SECONDS_A_PASS = 1200  # for which the largest sets hold about 0.6 GB of descriptors and their copies
 
 
 @component
@@ -56,7 +52,7 @@ class OpenSmile(Extractor):
     traits = Traits(libraries=("opensmile",))
 
     def names(self) -> list[str]:
-        path, options = _shipped(self.set)
+        path, options = shipped(self.set)
         sink = Path(options["source"]).with_name("standard_external_data_output_single.conf.inc")
         smile = _binding().OpenSMILE()
         smile.initialize(str(path), options | {"sink": str(sink)}, loglevel=0)
@@ -76,35 +72,84 @@ class OpenSmile(Extractor):
         with ExitStack() as stack:
 
             def extract(samples: Sliceable, rate: int) -> Array:
-                if rate not in engines:
-                    engines[rate] = _Engine(self.set, rate, stack)
-                values = engines[rate].run(samples)
+                if is_one_block(len(samples), rate) or len(samples) > _LARGEST_WAV_SAMPLES:
+                    if rate not in engines:
+                        engines[rate] = _Engine(self.set, functional_levels(self.set), rate, stack)
+                    engines[rate].write(samples)
+                    values = engines[rate].run()
+                else:
+                    values = _through_file(self.set, samples, rate)
                 return values if len(values) else np.full(len(self.names()), np.nan)  # too short for this set
 
             yield extract
 
 
-class _Engine:
-    """One running openSMILE, which appends a row to a file for each clip. `stack` ends it."""
+def _through_file(name: str, samples: Sliceable, rate: int) -> Array:
+    """A long clip's values. Only from a file does openSMILE read samples without keeping them all.
 
-    def __init__(self, name: str, rate: int, stack: ExitStack) -> None:
+    Each component of functionals also keeps a copy of all frames of its descriptors. So a very long clip is
+    gone through in several passes, each for some of the functionals.
+    """
+    levels = functional_levels(name)
+    passes = math.ceil(len(samples) / rate / _SECONDS_A_PASS)
+    levels_a_pass = math.ceil(len(levels) / passes)
+    parts = []
+    with tempfile.TemporaryDirectory(prefix="serbench-") as folder:
+        audio = Path(folder, "clip.wav")
+        _write_wav(audio, samples, rate)
+        for first in range(0, len(levels), levels_a_pass):
+            with ExitStack() as stack:
+                engine = _Engine(name, levels[first : first + levels_a_pass], rate, stack, audio)
+                parts.append(engine.run())
+    complete = all(len(part) for part in parts)
+    return np.concatenate(parts) if complete else np.empty(0, np.float32)
+
+
+def _write_wav(path: Path, samples: Sliceable, rate: int) -> None:
+    with wave.open(str(path), "wb") as file:
+        file.setnchannels(1)
+        file.setsampwidth(2)
+        file.setframerate(rate)
+        for block in _pcm_blocks(samples):
+            file.writeframes(block)
+
+
+def _pcm_blocks(samples: Sliceable) -> Iterator[bytes]:
+    for block in sample_blocks(samples):
+        # openSMILE takes int16, and an unclipped +1.0 would wrap to -1.0.
+        clipped = np.clip(block, -1, 32767 / 32768)
+        yield (clipped * 32768).astype(np.int16).tobytes()
+
+
+class _Engine:
+    """One running openSMILE, which appends a row of its `levels` to a file for each clip. `stack` ends it.
+
+    It reads the WAV file `audio`, or else the samples that it is given with `write`.
+    """
+
+    def __init__(
+        self, name: str, levels: tuple[str, ...], rate: int, stack: ExitStack, audio: Path | None = None
+    ) -> None:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="serbench-"))
-        config = Path(folder, "set.conf")
         self.output = Path(folder, "values")
-        # Functionals have no period, and without one the sink refuses to append.
-        config.write_bytes(os.fsencode(f"{_lean_config(name)}forcePeriod=0.01\nappend=1\nfilename={self.output}\n"))
         self.taken = _HTK_HEADER_BYTES
+        config = Path(folder, "set.conf")
+        config.write_bytes(os.fsencode(components_for(name, levels) + file_sink(levels, self.output)))
+        options = shipped(name)[1] | {"sampleRate": rate}
+        if audio:
+            source = Path(folder, "source.conf")
+            source.write_bytes(os.fsencode(file_source(audio)))
+            options["source"] = str(source)
         self.smile = _binding().OpenSMILE()
-        self.smile.initialize(str(config), _shipped(name)[1] | {"sampleRate": rate}, loglevel=0)
+        self.smile.initialize(str(config), options, loglevel=0)
         stack.callback(self.smile.free)
 
-    def run(self, samples: Sliceable) -> Array:
-        for block in sample_blocks(samples):
-            # openSMILE takes int16, and an unclipped +1.0 would wrap to -1.0.
-            clipped = np.clip(block, -1, 32767 / 32768)
-            pcm = (clipped * 32768).astype(np.int16)
-            self.smile.external_audio_source_write_data("extsource", pcm.tobytes())
+    def write(self, samples: Sliceable) -> None:
+        for block in _pcm_blocks(samples):
+            self.smile.external_audio_source_write_data("extsource", block)
         self.smile.external_audio_source_set_eoi("extsource")
+
+    def run(self) -> Array:
         self.smile.run()
         self.smile.reset()  # makes every component anew, which also flushes the file
         written = self.output.read_bytes()
@@ -118,36 +163,11 @@ class _Engine:
         return np.frombuffer(row, ">f4").astype(np.float32)
 
 
-def _core() -> Path:
-    return Path(str(distribution("opensmile").locate_file("opensmile/core")))
-
-
 @functools.cache
 def _binding() -> Any:
     """The package's ctypes binding alone. The rest of it imports pandas, for a quarter of a second."""
-    spec: Any = spec_from_file_location("opensmile.core.lib", _core() / "lib.py")
+    spec: Any = spec_from_file_location("opensmile.core.lib", core_folder() / "lib.py")
     module = module_from_spec(spec)
     module.__dict__["bytes"] = lambda text, _: os.fsencode(text)  # it encodes paths as ASCII; the library takes any
     spec.loader.exec_module(module)
     return module
-
-
-@functools.cache
-def _shipped(name: str) -> tuple[Path, dict[str, str]]:
-    """A set's configuration file, and the options that its includes need."""
-    root = _core() / "config"
-    options = {option: str(root / "shared" / f"{file}.conf.inc") for option, file in _INCLUDES.items()}
-    return next(root.rglob(f"{name}{_FILE_ENDINGS.get(name, '')}.conf")), options
-
-
-@functools.cache
-def _lean_config(name: str) -> str:
-    """The set's configuration without its closing concatenations, up to the sink's file name."""
-    path = _shipped(name)[0]
-    text = path.read_text("latin-1").encode("ascii", "ignore").decode()
-    joined = re.search(r"\[\w*funcconcat:cVectorConcat\]\s*reader\.dmLevel\s*=\s*(\S+)", text)
-    text = re.sub(r"(?m)^instance\[\w*(lld|lldde|func)concat\].*$|^\\\{\\cm\[sink.*$", "", text)
-    text = re.sub(r"(?m)^\[\w*(lld|lldde|func)concat:cVectorConcat\]\n(\w.*\n)+", "", text)
-    text = re.sub(r"(?m)^\\\{(?!\\cm)", lambda _: f"\\{{{path.parent}/", text)  # includes are relative to the file
-    sink = "[componentInstances:cComponentManager]\ninstance[values].type=cHtkSink\n[values:cHtkSink]\n"
-    return f"{text}\n{sink}reader.dmLevel={joined[1] if joined else 'func'}\n"

@@ -37,8 +37,23 @@ def test_opensmile_gives_the_librarys_bits(speech, name):
             assert np.array_equal(extract(*clip), reference.process_signal(*clip).to_numpy()[0], equal_nan=True)
 
 
-def test_opensmile_runs_under_a_path_that_is_not_ascii(speech, tmp_path, monkeypatch):
+@pytest.mark.filterwarnings("ignore:Feature set")
+@pytest.mark.parametrize("name", typing.get_args(settings_of(OpenSmile)["set"].type))
+def test_opensmile_gives_the_librarys_bits_for_a_long_clip(speech, name, monkeypatch):
+    rate = 11025
+    pause = np.zeros(11 * rate, np.float32)  # longer than the ring buffer
+    samples = np.concatenate([speech, pause, speech, speech[:5001]])
+    expected = opensmile.Smile(opensmile.FeatureSet[name]).process_signal(samples, rate).to_numpy()[0]
+    monkeypatch.setattr("ser_bench.audio.waveform.ONE_BLOCK_SECONDS", 1)
+    for seconds_a_pass in (100, 1):
+        monkeypatch.setattr("ser_bench.extractors.opensmile._SECONDS_A_PASS", seconds_a_pass)
+        assert np.array_equal(OpenSmile(set=name).extract(samples, rate), expected)
+
+
+@pytest.mark.parametrize("one_block_seconds", [64, 0], ids=["short", "long"])
+def test_opensmile_runs_under_a_path_that_is_not_ascii(speech, tmp_path, monkeypatch, one_block_seconds):
     expected = OpenSmile().extract(speech, 16000)
+    monkeypatch.setattr("ser_bench.audio.waveform.ONE_BLOCK_SECONDS", one_block_seconds)
     (tmp_path / "józef 山").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "józef 山"))
     assert np.array_equal(OpenSmile().extract(speech, 16000), expected)
