@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 import soundfile
 
 from ser_bench.audio.bad_clip import BadClipError
 from ser_bench.audio.formats import identify
-from ser_bench.audio.recent import recent_recording
+from ser_bench.audio.recent import OpenFile, recent_recording
 from ser_bench.audio.waveform import Waveform
 from ser_bench.core.arrays import Array
 from ser_bench.runtime.versions import installed
@@ -26,18 +25,23 @@ def decode(path: Path, start: float | None = None, end: float | None = None) -> 
     return waveform.samples(), waveform.rate
 
 
-def open_waveform(path: Path, start: float | None = None, end: float | None = None) -> Waveform:
+def open_waveform(
+    path: Path, start: float | None = None, end: float | None = None, open_file: OpenFile | None = None
+) -> Waveform:
     """What `decode` gives, in blocks. A fault in a long clip may show only when its blocks are read."""
     with _as_bad_clip():
-        whole = start is None and end is None
-        recording = identify(path) if whole else recent_recording(path)
-        waveform = recording.clip(start, end)
+        if start is None and end is None:
+            waveform = identify(path).clip(start, end)
+        elif open_file:
+            waveform = open_file.segment(path, start, end)
+        else:
+            waveform = recent_recording(path).clip(start, end)
 
     def blocks() -> Iterator[Array]:
         with _as_bad_clip():
             yield from waveform.blocks()
 
-    return replace(waveform, blocks=blocks)
+    return Waveform(waveform.rate, waveform.length, blocks)
 
 
 @contextmanager

@@ -1,14 +1,17 @@
 """The files from which segments were lately taken, kept so that each is indexed or decoded once."""
 
+import math
 import os
 import threading
 import weakref
 from collections import OrderedDict
+from contextlib import ExitStack
 from pathlib import Path
 
 from ser_bench.audio.bad_clip import BadClipError
 from ser_bench.audio.formats import identify
-from ser_bench.audio.recording import Recording
+from ser_bench.audio.recording import Reader, Recording, Seekable
+from ser_bench.audio.waveform import Waveform
 
 _FILES = 32
 _SPOOLED_BYTES = 2 * 1024**3
@@ -30,6 +33,33 @@ _latest: OrderedDict[tuple, _Entry] = OrderedDict()
 # Each thread also holds the file that it is working through, so that threads cannot evict one another's.
 _thread = threading.local()
 _held: weakref.WeakValueDictionary[tuple, _Entry] = weakref.WeakValueDictionary()
+
+
+class OpenFile(ExitStack):
+    """Keeps a segment's file open for a batch's next segment, as opening takes longer than reading a short one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._path: Path | None = None
+        self._opened: tuple[Seekable, Reader] | None = None
+        self._read_until = 0.0
+
+    def segment(self, path: Path, start: float | None, end: float | None) -> Waveform:
+        # A reader is used again only further on, as telephone codecs cannot go back, and never after it has failed.
+        opened = self._opened if path == self._path and (start or 0) >= self._read_until else None
+        self._opened = None
+        if not opened:
+            self.close()
+            recording = recent_recording(path)
+            if not isinstance(recording, Seekable):
+                return recording.clip(start, end)
+            opened = recording, self.enter_context(recording.open_reader())
+        seekable, reader = opened
+        waveform = seekable.clip_from(reader, start, end)
+        self._path = path
+        self._opened = opened
+        self._read_until = math.inf if end is None else end
+        return waveform
 
 
 def recent_recording(path: Path) -> Recording:

@@ -65,16 +65,20 @@ class Seekable:
 
     def clip(self, start: float | None, end: float | None) -> Waveform:
         with self.open_reader() as reader:
-            rate = reader.rate
-            check_rate(rate)
-            first, count = _span(start, end, reader.frames, rate)
-            if count == reader.frames <= BLOCK_SECONDS * rate:
-                return Waveform.of(_short_file(reader), rate)
-            with self.lock:
-                mixdown = self.mixdown = self.mixdown or _survey(reader)
-            if is_one_block(count, rate):
-                waveform = Waveform(rate, count, partial(_mono_blocks, reader, mixdown, first, count))
-                return Waveform.of(waveform.samples(), rate)
+            return self.clip_from(reader, start, end)
+
+    def clip_from(self, reader: Reader, start: float | None, end: float | None) -> Waveform:
+        """`clip`, with the file already open. The waveform does not need it to stay so."""
+        rate = reader.rate
+        check_rate(rate)
+        first, count = _span(start, end, reader.frames, rate)
+        if count == reader.frames <= BLOCK_SECONDS * rate:
+            return Waveform.of(_short_file(reader), rate)
+        with self.lock:
+            mixdown = self.mixdown = self.mixdown or _survey(reader)
+        if is_one_block(count, rate):
+            waveform = Waveform(rate, count, partial(_mono_blocks, reader, mixdown, first, count))
+            return Waveform.of(waveform.samples(), rate)
 
         def blocks() -> Iterator[Array]:
             with self.open_reader() as reopened:

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field, replace
 from ser_bench import limits
 from ser_bench.audio.bad_clip import BadClipError
 from ser_bench.audio.decode import DECODER, open_waveform
-from ser_bench.audio.digest import digest_of
-from ser_bench.audio.room import room_for
+from ser_bench.audio.digest import Digest
+from ser_bench.audio.recent import OpenFile
 from ser_bench.audio.segment import Segment
-from ser_bench.audio.signature import SIGNATURE, Folded, fold, signatures, without_zero_padding
-from ser_bench.core.arrays import Array
+from ser_bench.audio.signature import SIGNATURE, Folded, Folding, signatures
+from ser_bench.audio.waveform import Waveform
 from ser_bench.options import Options
 from ser_bench.runtime.parallel import stream
 from ser_bench.store.entries import Store, file_mark, fingerprint
@@ -102,33 +102,37 @@ def scan(clips: Sequence[Segment], options: Options) -> list[Sound]:
 
 def _describe_all(clips: Sequence[Segment]) -> list[Sound]:
     described = []
-    for start in range(0, len(clips), _SIGNED_AT_ONCE):
-        sounds, folded = zip(*map(_describe, clips[start : start + _SIGNED_AT_ONCE]))
-        for sound, signature in zip(sounds, signatures(folded)):
-            described.append(replace(sound, signature=signature))
+    with OpenFile() as open_file:
+        for start in range(0, len(clips), _SIGNED_AT_ONCE):
+            unsigned = [_describe(clip, open_file) for clip in clips[start : start + _SIGNED_AT_ONCE]]
+            sounds, folded = zip(*unsigned)
+            for sound, signature in zip(sounds, signatures(folded)):
+                described.append(replace(sound, signature=signature))
     return described
 
 
-def _describe(clip: Segment) -> tuple[Sound, Folded | None]:
+def _describe(clip: Segment, open_file: OpenFile) -> tuple[Sound, Folded | None]:
     """The clip's sound without its signature, and what that is made from."""
     try:
-        waveform = open_waveform(clip.path, clip.start, clip.end)
-        with room_for(waveform):
-            return _describe_samples(waveform.samples(), waveform.rate)
+        return _describe_waveform(open_waveform(clip.path, clip.start, clip.end, open_file))
     except BadClipError as error:
         return Sound(problem=str(error)), None
 
 
-def _describe_samples(samples: Array, rate: int) -> tuple[Sound, Folded | None]:
-    unpadded = without_zero_padding(samples)
+def _describe_waveform(waveform: Waveform) -> tuple[Sound, Folded | None]:
+    digest = Digest(waveform.rate)
+    folding = Folding(waveform.rate)
+    for block in waveform.blocks():
+        digest.add(block)
+        folding.add(block)
     sound = Sound(
-        digest=digest_of(samples, rate),
-        rate=rate,
-        seconds=len(samples) / rate,
-        silent=len(unpadded) == 0,
-        unpadded_seconds=len(unpadded) / rate,
+        digest=digest.finish(),
+        rate=waveform.rate,
+        seconds=waveform.length / waveform.rate,
+        silent=folding.length == 0,
+        unpadded_seconds=folding.length / waveform.rate,
     )
-    return sound, fold(unpadded, rate)
+    return sound, folding.folded()
 
 
 def _part_name(clip: Segment) -> str:

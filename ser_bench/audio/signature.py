@@ -14,7 +14,7 @@ import numpy as np
 
 from ser_bench.core.arrays import Array
 
-SIGNATURE = 3  # raise the number when `signatures` gives other bytes
+SIGNATURE = 4  # raise the number when `signatures` gives other bytes
 CELLS = 512
 SHORTEST_SECONDS = 0.05
 LANDMARK_BITS = 5  # a landmark is a place among 32 cells
@@ -45,28 +45,54 @@ class Folded:
     energy: float  # of the clip
 
 
-def without_zero_padding(samples: Array) -> Array:
-    """The samples from the first to the last that is not zero."""
-    rest = samples[_leading_zeros(samples) :]
-    return rest[: len(rest) - _leading_zeros(rest[::-1])]
+class Folding:
+    """Gathers a `Folded` from a clip's blocks, leaving out the zeros at either end of the clip."""
 
+    def __init__(self, rate: int) -> None:
+        self.rate = rate
+        self.length = 0  # from the first to the last sample that is not zero
+        self._position = 0  # of the next block, counted from the first such sample
+        self._energy = 0.0
+        period = rate if rate % _STEP_HERTZ else rate // _STEP_HERTZ  # an odd rate has no half second
+        self._sums = np.zeros(period, np.float32)
+        self._edge = round(_FADE_SECONDS * rate)
+        self._head: Array = np.empty(0, np.float32)  # the clip's first and last `_edge` samples
+        self._tail: Array = self._head
 
-def fold(samples: Array, rate: int) -> Folded | None:
-    """What `signatures` needs of a clip, which can then be dropped. None if the clip is too short."""
-    if len(samples) < SHORTEST_SECONDS * rate:
-        return None
-    period = rate if rate % _STEP_HERTZ else rate // _STEP_HERTZ  # an odd rate has no half second
-    whole = len(samples) // period * period
-    folded = samples[:whole].reshape(-1, period).sum(axis=0)
-    folded[: len(samples) - whole] += samples[whole:]
+    def add(self, block: Array) -> None:
+        if not self._position:
+            block = block[_leading_zeros(block) :]
+        if missing := self._edge - len(self._head):
+            self._head = np.concatenate([self._head, block[:missing]])
+        sounding = block[: len(block) - _leading_zeros(block[::-1])]
+        if len(sounding):
+            self._add_to_sums(sounding)
+            self._energy += float(sounding @ sounding)
+            pause = np.zeros(min(self._position - self.length, self._edge), np.float32)
+            self._tail = np.concatenate([self._tail, pause, sounding[-self._edge :]])[-self._edge :]
+            self.length = self._position + len(sounding)
+        self._position += len(block)
 
-    # The clip is faded in and out. Clips of equal length that are cut in mid-sound would share their edges' ripple.
-    removed = _fade_out(round(_FADE_SECONDS * rate))
-    edge = len(removed)
-    folded[:edge] -= samples[:edge] * removed
-    last_places = np.arange(len(samples) - edge, len(samples)) % period
-    folded[last_places] -= samples[-edge:] * removed[::-1]
-    return Folded(folded, rate, len(samples), float(samples @ samples))
+    def folded(self) -> Folded | None:
+        """What `signatures` needs of the clip. None if it is too short."""
+        if self.length < SHORTEST_SECONDS * self.rate:
+            return None
+        # The clip is faded in and out. Clips of equal length that are cut in mid-sound would share their edges' ripple.
+        removed = _fade_out(self._edge)
+        faded = self._sums.copy()
+        faded[: self._edge] -= self._head * removed
+        last_places = np.arange(self.length - self._edge, self.length) % len(faded)
+        faded[last_places] -= self._tail * removed[::-1]
+        return Folded(faded, self.rate, self.length, self._energy)
+
+    def _add_to_sums(self, samples: Array) -> None:
+        period = len(self._sums)
+        if begun := self._position % period:  # the block before ended within a period
+            ending, samples = samples[: period - begun], samples[period - begun :]
+            self._sums[begun : begun + len(ending)] += ending
+        if whole := len(samples) // period * period:
+            self._sums += samples[:whole].reshape(-1, period).sum(axis=0)
+        self._sums[: len(samples) - whole] += samples[whole:]
 
 
 def signatures(clips: Sequence[Folded | None]) -> list[bytes]:

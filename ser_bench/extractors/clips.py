@@ -11,13 +11,14 @@ from ser_bench.audio.bad_clip import BadClipError
 from ser_bench.audio.decode import open_waveform
 from ser_bench.audio.digest import verified
 from ser_bench.audio.prepare import prepared, with_length
+from ser_bench.audio.recent import OpenFile
 from ser_bench.audio.room import room_for
 from ser_bench.audio.tape import Tape
 from ser_bench.audio.waveform import Waveform, is_one_block
 from ser_bench.core.arrays import Array
 from ser_bench.core.sections import Audio
 from ser_bench.core.spec import Spec
-from ser_bench.core.traits import traits_of
+from ser_bench.core.traits import Traits, traits_of
 from ser_bench.corpora.clips import Clip
 from ser_bench.errors import InputError, SerbenchError
 from ser_bench.extractors.base import Extract
@@ -41,19 +42,25 @@ def weights_revision(extractor: Any) -> str:
 def extract_clips(extraction: Extraction, batch: Sequence[tuple[str, Clip]]) -> list[tuple[str, Array]]:
     extractor = extraction.extractor.build()
     started = nullcontext(extractor.extract) if extraction.extractor.is_own else extractor.started()
-    with started as extract:
-        return [(digest, _row(extraction, extractor, extract, clip, digest)) for digest, clip in batch]
+    traits = traits_of(extractor)
+    rows = []
+    with started as extract, OpenFile() as open_file:
+        for digest, clip in batch:
+            rows.append((digest, _row(extraction, extractor, traits, extract, clip, digest, open_file)))
+    return rows
 
 
-def _row(extraction: Extraction, extractor: Any, extract: Extract, clip: Clip, digest: str) -> Array:
+def _row(
+    extraction: Extraction, extractor: Any, traits: Traits, extract: Extract, clip: Clip, digest: str, file: OpenFile
+) -> Array:
     try:
         # Were the file to have changed, its features would be stored under the digest of what it held before.
-        waveform = verified(open_waveform(clip.path, clip.start, clip.end), digest)
+        waveform = verified(open_waveform(clip.path, clip.start, clip.end, file), digest)
         with room_for(waveform):
             waveform = prepared(waveform, extraction.audio)
             if extraction.augmentations:
                 waveform = _augmented(waveform, extraction, digest)
-            waveform = _suited_to(extractor, waveform)
+            waveform = _suited_to(traits, waveform)
             reads_slices = not extraction.extractor.is_own and extractor.reads_slices
             if reads_slices and not is_one_block(waveform.length, waveform.rate):
                 tape = Tape(waveform)
@@ -83,8 +90,7 @@ def _augmented(waveform: Waveform, extraction: Extraction, digest: str) -> Wavef
     return with_length(Waveform.of(samples, waveform.rate), extraction.audio.length)
 
 
-def _suited_to(extractor: Any, waveform: Waveform) -> Waveform:
-    traits = traits_of(extractor)
+def _suited_to(traits: Traits, waveform: Waveform) -> Waveform:
     waveform = waveform.resampled(traits.fixed_rate or waveform.rate)
     shortest = int(traits.min_seconds * waveform.rate)
     if waveform.length < shortest:  # only a shortened copy: short originals are refused earlier

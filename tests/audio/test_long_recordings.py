@@ -4,6 +4,7 @@ import errno
 import functools
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from media import by_ffmpeg, by_sndfile, saved, voice
 from ser_bench import limits
 from ser_bench.audio import recent, recording
 from ser_bench.audio.bad_clip import BadClipError
-from ser_bench.audio.decode import decode
+from ser_bench.audio.decode import decode, open_waveform
 from ser_bench.audio.formats.ffmpeg import FFmpegStream
 from ser_bench.errors import SerbenchError
 
@@ -75,6 +76,28 @@ def test_segments_from_several_threads_are_slices_of_the_whole(kind):
         segments = list(pool.map(lambda span: decode(path, *span)[0], spans))
     for (start, end), segment in zip(spans, segments):
         assert np.array_equal(segment, whole[round(start * rate) : round(end * rate)])
+
+
+@pytest.mark.parametrize("kind", [("WAV", "PCM_16"), ("WAV", "GSM610"), ("FLAC", "PCM_16"), ("OGG", "VORBIS")], ids=str)
+def test_segments_from_a_file_kept_open_are_slices_of_the_whole(kind):
+    soundfile.write("a", voice(SECONDS, 8000), 8000, format=kind[0], subtype=kind[1])
+    soundfile.write("b", voice(SECONDS, 8000, seed=1), 8000, format=kind[0], subtype=kind[1])
+    wholes = {name: decode(Path(name))[0] for name in "ab"}
+    spans = [("a", 0, 1), ("a", 1, 2), ("a", 4, 6), ("a", 5, 7), ("b", 8, 9), ("a", 9, None), ("a", 2, 3)]
+    with recent.OpenFile() as open_file:
+        for name, start, end in spans:
+            samples = open_waveform(Path(name), start, end, open_file).samples()
+            assert np.array_equal(samples, wholes[name][start * 8000 : end and end * 8000])
+
+
+def test_a_file_is_opened_once_for_segments_in_order_and_then_closed(monkeypatch):
+    soundfile.write("a.wav", voice(SECONDS), 16000)
+    opened, sound_file = [], soundfile.SoundFile
+    monkeypatch.setattr(soundfile, "SoundFile", lambda source: opened.append(sound_file(source)) or opened[-1])
+    with recent.OpenFile() as open_file:
+        for start in range(5):
+            open_waveform(Path("a.wav"), start, start + 1, open_file)
+    assert [sound.closed for sound in opened] == [True]
 
 
 def test_an_mp3_segment_decodes_as_little_at_the_end_as_at_the_start(monkeypatch):

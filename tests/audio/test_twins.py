@@ -10,7 +10,7 @@ import soxr
 
 from ser_bench.audio import twins
 from ser_bench.audio.scan import Sound, scan
-from ser_bench.audio.signature import CELLS, LAYOUT, fold, packed, ripples, signatures
+from ser_bench.audio.signature import CELLS, LAYOUT, Folding, packed, ripples, signatures
 from ser_bench.audio.twins import find_twins
 from ser_bench.corpora.clips import Clip
 from ser_bench.corpora.demo import Demo
@@ -38,7 +38,9 @@ def twins_of(folder, recordings):
 
 
 def signature(samples, rate):
-    return signatures([fold(samples, rate)])[0]
+    folding = Folding(rate)
+    folding.add(samples)
+    return signatures([folding.folded()])[0]
 
 
 def at_peak(samples, peak):

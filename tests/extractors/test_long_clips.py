@@ -15,6 +15,8 @@ from ser_bench.audio import recording, room, waveform
 from ser_bench.audio.decode import decode
 from ser_bench.audio.digest import digest_of
 from ser_bench.audio.prepare import prepare
+from ser_bench.audio.scan import scan
+from ser_bench.audio.signature import Folding
 from ser_bench.audio.tape import Tape
 from ser_bench.audio.waveform import Waveform
 from ser_bench.core.sections import Audio
@@ -24,6 +26,7 @@ from ser_bench.dsp import frames, wavelets
 from ser_bench.extractors.clips import Extraction, extract_clips
 from ser_bench.extractors.speech_embedding import _windows
 from ser_bench.extractors.vgg16 import picture
+from ser_bench.options import Options
 from ser_bench.runtime.memory import Memory
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -146,6 +149,33 @@ def test_extraction_needs_about_the_memory_of_the_samples(five_minutes, monkeypa
     short = written(speech(1, 48000), 48000)
     features(short, digest_of(*decode(short)), name)  # imports and compiles
     assert peak_bytes(lambda: features(path, digest, name)) < size
+
+
+def test_the_scan_does_not_hold_a_long_clip(five_minutes, monkeypatch):
+    path, digest, size = five_minutes
+    monkeypatch.setattr(recording, "BLOCK_SECONDS", 2)
+    options = Options.of({"cache": "cache", "jobs": 1})
+    sounds = []
+    assert peak_bytes(lambda: sounds.extend(scan([Clip(path.name, path, "anger")], options))) < size / 5
+    assert (sounds[0].digest, sounds[0].seconds) == (digest, 300)
+
+
+@pytest.mark.parametrize("rate", [8000, 11025])
+@pytest.mark.parametrize("block", [7, 1001, 9000, 10**6])
+def test_folding_in_blocks_gives_the_spectrum_of_the_faded_clip(rate, block):
+    samples = np.random.default_rng(0).normal(size=20_011).astype(np.float32)
+    samples[5:30] = samples[5000:9000] = samples[-40:-9] = 0
+    padded = np.pad(samples, (2500, 3100))
+    folding = Folding(rate)
+    for start in range(0, len(padded), block):
+        folding.add(padded[start : start + block])
+    folded = folding.folded()
+
+    fade_in = np.sin(np.linspace(0, np.pi / 2, round(0.01 * rate))) ** 2
+    gains = np.concatenate([fade_in, np.ones(len(samples) - 2 * len(fade_in)), fade_in[::-1]])
+    spectrum = np.fft.rfft(samples * gains, 6 * len(folded.samples))[::6]
+    assert np.allclose(np.fft.rfft(folded.samples), spectrum, atol=1e-3)
+    assert (folded.length, folded.energy) == (len(samples), pytest.approx(samples @ samples, rel=1e-5))
 
 
 def test_preparing_a_very_long_clip_makes_no_copy_of_it(five_minutes, monkeypatch):
