@@ -36,7 +36,9 @@ def by_sndfile(samples, rate, format, subtype=None, **settings):
     return file.getvalue()
 
 
-def by_ffmpeg(samples, rate, format, codec, piped=False, video=False, options=None, bit_rate=None, pause_at=None):
+def by_ffmpeg(
+    samples, rate, format, codec, piped=False, video=False, options=None, bit_rate=None, pause_at=None, late=0
+):
     file = Pipe() if piped else io.BytesIO()
     with av.open(file, "w", format=format, container_options=options or {}) as container:
         if video:
@@ -50,7 +52,7 @@ def by_ffmpeg(samples, rate, format, codec, piped=False, video=False, options=No
             packets = []
             for first in range(0, len(samples), rate):
                 frame = av.AudioFrame.from_ndarray(channels[:, first : first + rate].copy(), "fltp", layout)
-                frame.sample_rate, frame.pts = rate, first
+                frame.sample_rate, frame.pts = rate, first + round(late * rate)
                 packets += track.encode(frame)
             for packet in packets + track.encode(None):
                 if pause_at and packet.pts * packet.time_base >= pause_at:  # for one second

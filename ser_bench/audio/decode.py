@@ -16,7 +16,7 @@ from ser_bench.runtime.versions import installed
 __all__ = ["DECODER", "BadClipError", "decode", "open_waveform"]
 
 # Raise the number when `decode` gives other samples or refusals.
-DECODER = 2, soundfile.__libsndfile_version__, installed("av")
+DECODER = 3, soundfile.__libsndfile_version__, installed("av")
 
 
 def decode(path: Path, start: float | None = None, end: float | None = None) -> tuple[Array, int]:

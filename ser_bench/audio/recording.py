@@ -5,7 +5,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from functools import partial
+from functools import cache, partial
 from typing import IO, Protocol
 
 import numpy as np
@@ -120,9 +120,12 @@ def _survey(reader: Reader) -> Mixdown:
 class Spooled:
     """Opus, AAC and WMA decoders carry state from the first packet on, so no seek gives quite the same samples."""
 
-    def __init__(self, stream: Stream, stand_in: Stream | None = None) -> None:
+    def __init__(
+        self, stream: Stream, stand_in: Stream | None = None, delay: Callable[[], float] = lambda: 0.0
+    ) -> None:
         self.stream = stream
         self.stand_in = stand_in  # another decoder, for an intact file that the first one refuses
+        self.delay = cache(delay)  # of a video's sound, in seconds
         self.spool: IO[bytes] | None = None
         self.spooled_bytes = 0
         self.rate = 0
@@ -130,22 +133,26 @@ class Spooled:
         self.lock = threading.Lock()
 
     def clip(self, start: float | None, end: float | None) -> Waveform:
+        whole = start is None and end is None
         with self.lock:
-            spool = self.spool or self._decode(whole=start is None and end is None)
-        first, count = _span(start, end, self.spooled_bytes // _SAMPLE_BYTES, self.rate)
+            spool = self.spool or self._decode(whole)
+            # Times are those that a player shows. A whole clip is the sound alone.
+            lead = 0 if whole else round(self.delay() * self.rate)
+        first, count = _span(start, end, lead + self.spooled_bytes // _SAMPLE_BYTES, self.rate)
         size = count if is_one_block(count, self.rate) else BLOCK_SECONDS * self.rate
 
         def blocks() -> Iterator[Array]:
             for done in range(0, count, size):
-                yield self._read(spool, first + done, min(size, count - done))
+                yield self._read(spool, first - lead + done, min(size, count - done))
 
         return Waveform(self.rate, count, blocks)
 
     def _read(self, spool: IO[bytes], first: int, count: int) -> Array:
-        samples = np.empty(count, np.float32)
+        """What lies before the sound's first sample is silence."""
+        samples = np.zeros(count, np.float32)
         with self.lock:
-            spool.seek(first * _SAMPLE_BYTES)
-            spool.readinto(samples.data)  # type: ignore[attr-defined]
+            spool.seek(max(first, 0) * _SAMPLE_BYTES)
+            spool.readinto(samples[max(-first, 0) :].data)  # type: ignore[attr-defined]
         return _finite(samples)
 
     def _decode(self, whole: bool) -> IO[bytes]:

@@ -50,6 +50,7 @@ FFMPEG = {
     "flac piped": (16000, "flac", "flac", {"piped": True}),
     "m4a": (44100, "ipod", "aac", {}),
     "m4a alac": (16000, "ipod", "alac", {}),
+    "caf alac by ffmpeg": (16000, "caf", "alac", {}),
     "m4a fragmented": (16000, "mp4", "aac", {"piped": True, "options": FRAGMENTED}),
     "aac": (16000, "adts", "aac", {}),
     "mp4": (48000, "mp4", "aac", {"video": True}),
@@ -170,6 +171,21 @@ def test_a_header_that_was_written_to_a_pipe(format, codec):
     expected = decode(saved(by_ffmpeg(voice(), 16000, format, codec)))[0]
     samples = decode(saved(by_ffmpeg(voice(), 16000, format, codec, piped=True)))[0]
     assert len(expected) == 48000 and np.array_equal(samples, expected)
+
+
+@pytest.mark.parametrize("late", [0, 0.1, 1.5])
+@pytest.mark.parametrize(("format", "codec"), [("mp4", "aac"), ("matroska", "flac"), ("mov", "pcm_s16le")])
+def test_times_in_a_video_are_those_of_its_pictures(format, codec, late):
+    path = saved(by_ffmpeg(voice(), 16000, format, codec, video=True, late=late))
+    shown = np.r_[np.zeros(round(late * 16000)), voice()]
+    for start, end in ((0, 1), (1, 2), (late + 2, late + 2.9)):
+        expected = shown[round(start * 16000) : round(end * 16000)]
+        assert np.abs(decode(path, start, end)[0] - expected).mean() < 0.005
+    assert len(decode(path)[0]) == pytest.approx(48000, abs=2048 if codec == "aac" else 0)
+
+
+def test_alac_in_a_caf_file_from_ffmpeg_keeps_every_sample():
+    assert np.allclose(decode(saved(recording("caf alac by ffmpeg")[0]))[0], voice(), atol=1e-4)
 
 
 def test_an_rf64_that_was_written_to_a_pipe():

@@ -14,7 +14,7 @@ from ser_bench.audio.bad_clip import EMPTY, UNREADABLE, BadClipError
 from ser_bench.audio.formats import containers, mpeg, ogg, pcm
 from ser_bench.audio.formats.ffmpeg import FFmpegStream
 from ser_bench.audio.formats.region import Region, read_at
-from ser_bench.audio.formats.sndfile import open_sndfile
+from ser_bench.audio.formats.sndfile import open_sndfile, opens_with_sndfile
 from ser_bench.audio.formats.tags import after_leading_tags, before_trailing_tags
 from ser_bench.audio.recording import Recording, Seekable, Spooled
 
@@ -39,7 +39,8 @@ def identify(path: Path) -> Recording:
         if demuxer := containers.checked_demuxer(file, head, region):
             if demuxer == "flac" and containers.flac_states_length(head):
                 return Seekable(partial(open_sndfile, region))
-            return Spooled(FFmpegStream(region, demuxer))
+            stream = FFmpegStream(region, demuxer)
+            return Spooled(stream, delay=stream.delay)
         suffix = Path(path).suffix.lower()
         if mpeg.starts_here(file, region, after_junk=start > 0 or suffix == ".mp3"):
             return _from_mpeg(file, region)
@@ -53,7 +54,7 @@ def _from_header(file: BinaryIO, region: Region, header: pcm.Header) -> Recordin
     if header.codec == "mpeg":
         stop = header.data_start + header.data_bytes if header.data_bytes and not region.patches else region.stop
         return _from_mpeg(file, Region(region.path, header.data_start, stop))
-    if header.codec == "other":
+    if header.codec == "other" or (header.demuxer == "caf" and not opens_with_sndfile(region)):
         return Spooled(FFmpegStream(region, header.demuxer))
     return Seekable(partial(open_sndfile, region))
 

@@ -26,7 +26,11 @@ class FFmpegStream:
 
     def pieces(self) -> Iterator[tuple[Array, int]]:
         with self._open() as (container, track):
-            track.codec_context.options = {"err_detect": "crccheck+explode"}
+            options = {"err_detect": "crccheck+explode"}
+            if self.demuxer == "caf" and track.codec_context.name == "alac":
+                # Its last packet has its true length, from which FFmpeg would still take the stated padding.
+                options["flags2"] = "+skip_manual"
+            track.codec_context.options = options
             expected = None
             for frame in container.decode(track):
                 piece, rate = _samples(frame), frame.sample_rate
@@ -45,6 +49,20 @@ class FFmpegStream:
                 if seconds > limits.CLIP_SECONDS + 1:
                     break
         return seconds - 0.5  # more than any codec's delay and padding
+
+    def delay(self) -> float:
+        """The seconds by which a video's sound starts after its pictures."""
+        import av
+
+        with self._open() as (container, track):
+            cover = av.stream.Disposition.attached_pic
+            videos = [video for video in container.streams.video if not video.disposition & cover]
+            starts = [float(video.start_time * video.time_base) for video in videos if video.start_time is not None]
+            first = next(container.decode(track), None) if starts else None
+            delay = 0.0 if first is None or first.time is None else first.time - min(starts)
+        if delay > limits.CLIP_SECONDS:
+            raise BadClipError(DAMAGED)
+        return max(delay, 0.0)
 
     def _pause(self, seconds: float, channels: int, rate: int) -> Iterator[tuple[Array, int]]:
         """Silence, so that times in the file are those that a player shows."""

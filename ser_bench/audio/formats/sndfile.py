@@ -67,3 +67,12 @@ def open_sndfile(region: Region) -> Iterator[SndfileReader]:
         except soundfile.SoundFileError as error:
             raise BadClipError(UNREADABLE) from error
         yield SndfileReader(sound)
+
+
+def opens_with_sndfile(region: Region) -> bool:
+    """It knows ALAC in a CAF file, for one, but not as FFmpeg writes it."""
+    try:
+        with open_sndfile(region):
+            return True
+    except BadClipError:
+        return False
