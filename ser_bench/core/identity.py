@@ -1,11 +1,14 @@
 """What identifies a component's code, so that caches and models can tell when it has changed."""
 
+import dis
 import functools
 import hashlib
 import inspect
 import sys
 import uuid
 from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -13,7 +16,7 @@ from typing import Any
 import joblib
 
 from ser_bench.core.spec import Spec
-from ser_bench.core.user_code import is_library
+from ser_bench.core.user_code import is_library, is_users
 from ser_bench.runtime.versions import installed
 
 _CONSTANTS = (bool, int, float, complex, str, bytes)
@@ -35,7 +38,16 @@ def source_digest(spec: Spec, with_data: bool = False) -> str:
         return spec.source or ""
     if _from_library(spec.cls):
         return _installed_file_digest(spec.cls)
-    parts = list(_parts(spec.cls, set()))
+    return _digest_in_memory(spec.cls, with_data)
+
+
+def script_digest(cls: type) -> str:
+    """What a model checks of a class of a script or notebook. Empty for a library's class."""
+    return "" if _from_library(cls) else _digest_in_memory(cls, with_data=False)
+
+
+def _digest_in_memory(cls: type, with_data: bool) -> str:
+    parts = list(_parts(cls, set()))
     constants = [repr(part) for part in parts if isinstance(part, _CONSTANTS)]
     data = [part for part in parts if with_data and not isinstance(part, _CONSTANTS)]
     try:
@@ -91,10 +103,11 @@ def _unwrapped(value: Any) -> Any:
 
 def _members(value: Any) -> tuple[Any, ...]:
     if inspect.isfunction(value):
-        used = [(name, value.__globals__[name]) for name in _names(value.__code__) if name in value.__globals__]
+        names = _names(value.__code__, "LOAD_GLOBAL", "LOAD_NAME")
+        used = [(name, value.__globals__[name]) for name in names if name in value.__globals__]
         enclosed = [cell.cell_contents for cell in value.__closure__ or ()]
         defaults = value.__defaults__, tuple((value.__kwdefaults__ or {}).items())
-        return value.__code__, defaults, tuple(used), tuple(enclosed)
+        return value.__code__, defaults, tuple(used), tuple(enclosed), tuple(_imported_inside(value.__code__))
     if inspect.ismethod(value):
         return value.__func__, value.__self__
     members = getattr(value, "__dict__", {}).items()
@@ -105,8 +118,18 @@ def _members(value: Any) -> tuple[Any, ...]:
     return getattr(value, "__bases__", ()), tuple(written)
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _names(inner)
+def _imported_inside(code: CodeType) -> Iterator[ModuleType]:
+    """The user's modules that a function imports only when it runs."""
+    for name in _names(code, "IMPORT_NAME"):
+        if name and is_users(name):
+            with suppress(ImportError):
+                yield import_module(name)
+
+
+def _names(code: CodeType, *operations: str) -> Iterator[str]:
+    """The names that these operations take. `self.model` has nothing to do with a notebook's variable `model`."""
+    for instruction in dis.get_instructions(code):
+        if instruction.opname in operations:
+            yield instruction.argval
+        elif isinstance(instruction.argval, CodeType):
+            yield from _names(instruction.argval, *operations)

@@ -68,7 +68,7 @@ def _row(
                 tape.finish()
             else:
                 values = extract(waveform.samples(), waveform.rate)
-        row = np.asarray(values, dtype="<f4").ravel()
+        row = np.array(values, dtype="<f4").ravel()  # a copy, as an extractor may reuse its array
     except BadClipError as error:
         raise InputError(f"{clip.path} {error}.") from error
     except (SerbenchError, OSError):
@@ -86,7 +86,7 @@ def _augmented(waveform: Waveform, extraction: Extraction, digest: str) -> Wavef
         # Seeded by content, so a copy is the same whichever clips are extracted beside it.
         seeds = [step.settings.get("seed", 0), extraction.copy, place, int(digest, 16)]
         altered = step.build().apply(samples, waveform.rate, np.random.default_rng(seeds))
-        samples = np.asarray(altered, dtype=np.float32)
+        samples = np.array(altered, dtype=np.float32)
     return with_length(Waveform.of(samples, waveform.rate), extraction.audio.length)
 
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import sys
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from typing import Any
 
 import ser_bench
 from ser_bench.core import user_code
+from ser_bench.core.identity import script_digest
 from ser_bench.core.registry import is_own
 from ser_bench.core.sections import Audio, active
 from ser_bench.core.spec import Spec
@@ -37,6 +39,7 @@ class Model:
     classes: list[str]
     speech_only: bool  # whether its training clips were speech, so that it has no label for other sounds
     recipe: dict[str, Any]  # for the record
+    reference: frozenset[bytes] = frozenset()  # the digests of the rows that gave the new speaker's mean
 
 
 def write_model(model: Model, components: Sequence[Spec], places: Places) -> None:
@@ -52,6 +55,7 @@ def write_model(model: Model, components: Sequence[Spec], places: Places) -> Non
         "extractors": places.hide([settings for settings, _ in records]),
         "identities": [identity for _, identity in records],
         "modules": {spec.name.rpartition(".")[0]: spec.source for spec in own},
+        "script_classes": {spec.name: script_digest(spec.cls) for spec in components if _has_no_file(spec)},
         "code_folder": places.remember(own[0].folder) if own else "",
         "speech_only": model.speech_only,
         "recipe": places.hide(recipe),
@@ -81,6 +85,7 @@ def read_model(places: Places, trust: Sequence[str] = ()) -> Model:
         classes = foreign_classes(files) + own_extractors
         _vet(path, trust, classes)
     code_folder = _import_own_code(classes, described, places)
+    _check_script_classes(described.get("script_classes", {}), path)
     with _reading(path):
         estimators = from_files(files)
         facts = {key: described[key] for key in ("names", "classes", "speech_only", "recipe")}
@@ -141,26 +146,42 @@ def _import_own_code(classes: list[str], described: dict[str, Any], places: Plac
     folders += [user_code.earlier_folder(module, Path.cwd()) for module in modules]
 
     def agreement(folder: Path) -> tuple[int, int]:
-        same = sum(user_code.source_of(module, folder) == digest for module, digest in described["modules"].items())
+        trained = described["modules"].items()
+        same = sum(digest.startswith(user_code.source_of(module, folder) or "none") for module, digest in trained)
         present = sum(bool(user_code.source_files(module, folder)) for module in modules)
         return same, present
 
     folder = max(folders, key=agreement)
-    for module, digest in described["modules"].items():
-        if user_code.source_of(module, folder) not in (digest, None):
-            files = some(map(str, user_code.source_files(module, folder)))
-            raise InputError(
-                f"{places.model} was trained with other code than is now in {files}. "
-                "Go back to the code that it was trained with, or train it again."
-            )
     for module in modules:
         try:
-            user_code.import_current(module, folder)
+            _, digest = user_code.import_current(module, folder)
         except (ImportError, SyntaxError) as error:
             raise InputError(
                 f"{places.model} needs the module {module}: {error}. Put its file beside the model, or install it."
             ) from error
+        if digest and digest != described["modules"].get(module, digest):
+            raise _other_code(places.model, some(map(str, user_code.source_files(module, folder))))
     return folder
+
+
+def _has_no_file(component: Spec) -> bool:
+    return component.name.startswith("__main__.")
+
+
+def _check_script_classes(digests: dict[str, str], path: Path) -> None:
+    for name, digest in digests.items():
+        cls = getattr(sys.modules["__main__"], name.removeprefix("__main__."), None)
+        if not isinstance(cls, type):
+            raise InputError(f"{path} needs {name}, a class of the script or notebook that trained it. Define it here.")
+        if script_digest(cls) != digest:
+            raise _other_code(path, name)
+
+
+def _other_code(path: Path, place: str) -> InputError:
+    return InputError(
+        f"{path} was trained with other code than is now in {place}. "
+        "Go back to the code that it was trained with, or train it again."
+    )
 
 
 def _own_states(estimators: Sequence[Any]) -> list[dict[str, Any]]:
