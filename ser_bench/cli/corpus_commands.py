@@ -46,7 +46,7 @@ def predict(
     ] = None,
     reference: Annotated[
         list[Path] | None,
-        typer.Option(metavar="AUDIO", help="Other recordings of the speaker, for speaker_center. Repeatable."),
+        typer.Option(metavar="AUDIO", help="A folder or file of the same speaker, for speaker_center. Repeatable."),
     ] = None,
     weights: Annotated[
         list[Path] | None, typer.Option(metavar="FOLDER", help="Where the model's local encoder is now. Repeatable.")

@@ -1,18 +1,20 @@
 """Pooled hidden states of pretrained speech encoders."""
 
 import math
+import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
-from ser_bench.audio.waveform import Sliceable
+from ser_bench.audio.waveform import Sliceable, resample
 from ser_bench.core.arrays import Array
 from ser_bench.core.traits import Traits
 from ser_bench.errors import InputError
 from ser_bench.extractors.pretrained import Pretrained
-from ser_bench.extractors.weights import description, weights_folder
+from ser_bench.extractors.weights import audio_settings, description
 from ser_bench.settings import component, setting
 
 FAMILIES = ("whisper", "wav2vec2", "hubert", "wavlm")
@@ -34,6 +36,9 @@ class SpeechEmbedding(Pretrained):
     normalize: Literal["auto", "always", "never"] = setting(
         "auto", "Bring each clip to mean 0 and variance 1 first. `auto` follows the model's own `do_normalize`."
     )
+    rate: Literal["auto"] | Annotated[int, Field(ge=8_000, le=16_000)] = setting(
+        "auto", "The sample rate that the encoder takes. `auto` follows the model's own `sampling_rate`."
+    )
 
     min_seconds = 0.05
     version = 2
@@ -49,7 +54,8 @@ class SpeechEmbedding(Pretrained):
 
         layers, _ = self._shape()
         encoder = self.network(SpeechEncoder, layers, self._normalizes())
-        by_window = [encoder(window) for window in _windows(samples)]
+        own_rate = self._own_rate()
+        by_window = [encoder(resample(window, rate, own_rate)) for window in _windows(samples)]
         counts, means, variances, peaks = (np.array(statistic) for statistic in zip(*by_window))
         mean = np.average(means, axis=0, weights=counts)
         variance = np.average(variances + (means - mean) ** 2, axis=0, weights=counts)
@@ -57,7 +63,22 @@ class SpeechEmbedding(Pretrained):
         return np.hstack([pooled[kind] for kind in self.pooling.split("_")]).ravel()
 
     def settled(self) -> dict[str, Any]:
-        return super().settled() | {"normalize": "always" if self._normalizes() else "never"}
+        return super().settled() | {"normalize": "always" if self._normalizes() else "never", "rate": self._own_rate()}
+
+    def _own_rate(self) -> int:
+        rate = self.rate
+        if rate == "auto":
+            try:
+                rate = self._audio_settings().get("sampling_rate") or 16_000
+            except ConnectionError:  # `normalize` has been set, to run without the processor's file
+                rate = 16_000
+        lowest = 16_000 if self._config()["model_type"] == "whisper" else 8_000
+        if not lowest <= int(rate) <= 16_000:
+            raise InputError(
+                f"{self.model} takes audio at {rate} Hz. speech_embedding gives 16000 Hz, or as little as 8000 Hz to "
+                "encoders other than Whisper. If it does take 16000 Hz, add `rate: 16000` to the extractor."
+            )
+        return int(rate)
 
     def _normalizes(self) -> bool:
         if self.normalize != "auto":
@@ -65,22 +86,28 @@ class SpeechEmbedding(Pretrained):
         if self._config()["model_type"] == "whisper":
             return False
         try:
-            return bool(self._audio_settings().get("do_normalize", True))
+            settings = self._audio_settings()
         except ConnectionError as error:
             raise InputError(
                 f"Whether {self.model} takes normalised audio is said in its {error}, which is not downloaded, and "
                 "Hugging Face does not answer. Run once online, or add `normalize: always` or `never` to the extractor."
             ) from error
+        if not settings and not self._settings_in_parent().get("do_normalize", True):
+            raise InputError(
+                f"{self.model} does not say whether it takes normalised audio, and the folder above it has a processor "
+                "with `do_normalize: false`. Add `normalize: never` to the extractor if that is its own, else `always`."
+            )
+        return bool(settings.get("do_normalize", True))
 
     def _audio_settings(self) -> dict[str, Any]:
-        """transformers saves them inside a processor's file, which comes first, or in a file of their own."""
-        folder = weights_folder(self.model, self.revision)
-        alone, in_processor = "preprocessor_config.json", "processor_config.json"
-        if (folder / in_processor).exists() or not (folder / alone).exists():
-            processor = description(self.model, self.revision, in_processor)
-            if nested := processor.get("feature_extractor") or processor.get("audio_processor"):
-                return nested
-        return description(self.model, self.revision, alone)
+        """The Trainer of transformers saves in run/checkpoint-500, and its scripts save the processor in run."""
+        own = audio_settings(self.model, self.revision)
+        is_checkpoint = re.fullmatch(r"checkpoint-\d+", Path(self.model).name)
+        return self._settings_in_parent() if is_checkpoint and not own else own
+
+    def _settings_in_parent(self) -> dict[str, Any]:
+        folder = Path(self.model).absolute()
+        return audio_settings(str(folder.parent), None) if folder.is_dir() else {}
 
     def _config(self) -> dict[str, Any]:
         config = description(self.model, self.revision, "config.json")

@@ -10,6 +10,7 @@ from ser_bench.errors import InputError
 
 _SAFETENSORS = ("model.safetensors", "model.safetensors.index.json")
 _PICKLED = ("pytorch_model.bin", "pytorch_model.bin.index.json")
+_SETTINGS = ("config.json", "preprocessor_config.json", "processor_config.json", "adapter_config.json")
 
 
 def weights_folder(model: str, revision: str | None) -> Path:
@@ -21,11 +22,16 @@ def weight_files(folder: Path) -> list[Path]:
 
 
 def folder_digest(folder: Path) -> str:
-    """Of the weights and their descriptions. They are read again only when one has changed."""
-    files = weight_files(folder)
-    statuses = [path.stat() for path in files]
-    marks = [(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns) for status in statuses]
-    return _digest(tuple(files), tuple(marks))
+    """Of the files that decide the features. Training leaves others beside them, such as eval_results.json."""
+    return _digest(_deciding_files(folder))
+
+
+def had_digest(folder: Path, digest: str) -> bool:
+    """Whether a model's digest is this folder's. Format 2's covers all `weight_files`, but none that came later."""
+    deciding = _deciding_files(folder)
+    others = [path for path in weight_files(folder) if path not in deciding]
+    others.sort(key=lambda path: path.stat().st_mtime_ns)
+    return any(_digest(deciding + others[:count]) == digest for count in range(len(others) + 1))
 
 
 def description(model: str, revision: str | None, name: str) -> dict[str, Any]:
@@ -41,13 +47,38 @@ def description(model: str, revision: str | None, name: str) -> dict[str, Any]:
         raise InputError(f"{path} is not valid JSON: {error}.") from error
 
 
-@functools.cache
-def _digest(files: tuple[Path, ...], marks: object) -> str:
+def audio_settings(model: str, revision: str | None) -> dict[str, Any]:
+    """transformers saves them inside a processor's file, which comes first, or in a file of their own."""
+    folder = weights_folder(model, revision)
+    alone, in_processor = "preprocessor_config.json", "processor_config.json"
+    if (folder / in_processor).exists() or not (folder / alone).exists():
+        processor = description(model, revision, in_processor)
+        if nested := processor.get("feature_extractor") or processor.get("audio_processor"):
+            return nested
+    return description(model, revision, alone)
+
+
+def _deciding_files(folder: Path) -> list[Path]:
+    folder = folder.absolute()
+    names = {*_SETTINGS, *_SAFETENSORS, *_PICKLED}
+    names.add(description(str(folder), None, "config.json").get("transformers_weights", ""))
+    for index in [name for name in names if name.endswith(".index.json")]:
+        names.update(description(str(folder), None, index).get("weight_map", {}).values())
+    return [folder / name for name in names if (folder / name).is_file()]
+
+
+def _digest(files: list[Path]) -> str:
     digest = hashlib.sha256()
-    for path in files:
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
+    for path in sorted(files):
+        status = path.stat()
+        digest.update(_file_digest(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)))
     return digest.hexdigest()[:40]
+
+
+@functools.cache  # so a file is read again only when it has changed
+def _file_digest(path: Path, mark: object) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 @functools.cache

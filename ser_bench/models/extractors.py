@@ -11,7 +11,7 @@ from ser_bench.core.traits import traits_of
 from ser_bench.errors import InputError
 from ser_bench.extractors.clips import weights_revision
 from ser_bench.extractors.compute import settled
-from ser_bench.extractors.weights import description, folder_digest, weights_folder
+from ser_bench.extractors.weights import description, folder_digest, had_digest, weights_folder
 from ser_bench.models.places import Places
 from ser_bench.recipe.components import spec
 from ser_bench.recipe.nodes import from_python
@@ -41,14 +41,15 @@ def identity_in_format_2(entry: Entry, weights: dict[str, str]) -> Entry:
 
 
 def as_in_format_2(extractor: Spec) -> Spec:
-    """Its encoders were trained on normalised audio unless they had a preprocessor_config.json."""
+    """Its encoders were given 16 kHz audio, which was normalised unless they had a preprocessor_config.json."""
     if extractor.name != "speech_embedding":
         return extractor
     model = extractor.settings["model"], extractor.settings["revision"]
     is_described = (weights_folder(*model) / "preprocessor_config.json").exists()
-    if is_described or description(*model, "config.json").get("model_type") == "whisper":
-        return extractor
-    return replace(extractor, settings=extractor.settings | {"normalize": "always"})
+    settings = extractor.settings | {"rate": 16_000}
+    if not is_described and description(*model, "config.json").get("model_type") != "whisper":
+        settings["normalize"] = "always"
+    return replace(extractor, settings=settings)
 
 
 def found_again(entries: list[Entry], identities: list[Entry], places: Places, code_folder: Path) -> tuple[Spec, ...]:
@@ -60,6 +61,7 @@ def found_again(entries: list[Entry], identities: list[Entry], places: Places, c
         if weights and "model" in entry and not is_from_hub:
             folder = _local_weights(entry["model"], weights, places)
             entry = entry | {"model": str(folder)}
+            identity = identity | {"weights": folder_digest(folder)}
         node = from_python(places.restore(entry), str(places.model))
         extractor = spec("extractor", node, "extractor", code_folder)
         _check(extractor, identity, places.model)
@@ -71,7 +73,7 @@ def _local_weights(stored: str, digest: str, places: Places) -> Path:
     candidates = places.candidates(stored)
     folders = [folder for folder in dict.fromkeys([*places.given, *candidates]) if folder.is_dir()]
     for folder in folders:
-        if folder_digest(folder) == digest:
+        if had_digest(folder, digest):
             return folder
     state = f"{folders[0]} holds other weights or settings" if folders else "it is not where it was"
     raise InputError(

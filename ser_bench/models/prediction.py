@@ -1,8 +1,9 @@
 """Labelling recordings or tables with a stored model."""
 
+import hashlib
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -55,21 +56,41 @@ def open_for_prediction(
     if recordings:
         rows = _read(model, recordings, "stop", False, options).features
         if len(rows) < 2:
-            raise InputError(f"--reference needs several recordings of speech, and has {len(rows)}.")
+            raise InputError(
+                f"--reference needs several recordings of speech, and has {len(rows)}. It takes one path, so not a "
+                "pattern such as *.wav: give a folder, or repeat it, as in --reference a.wav --reference b.wav."
+            )
         with single_threaded():
             enrol(model.selectors, rows.read(dtype=float), _SPEAKER)
+        return replace(model, reference=_row_digests(rows))
     return model
 
 
 def label(model: Model, audio: Paths, on_bad_clip: str, any_sound: bool, options: Options) -> list[dict[str, Any]]:
     on_bad_clip = choose(on_bad_clip, ("stop", "skip"), "on_bad_clip cannot be")
     given = _read(model, _paths(audio), on_bad_clip, any_sound, options)
+    _refuse_own_reference(model, given.features)
     answers = (answer for batch in given.features.batches(dtype=float) for answer in _answers(model, batch))
     results = []
     for file in given.files:
         predicted, scores = ("", {}) if file in given.reasons else next(answers)
         results.append({"file": file, "predicted": predicted, "scores": scores, "reason": given.reasons.get(file, "")})
     return results
+
+
+def _refuse_own_reference(model: Model, features: Inputs) -> None:
+    shared = len(model.reference & _row_digests(features)) if model.reference else 0
+    if shared > len(model.reference) / 2:
+        raise InputError(
+            f"{shared:,} of the {len(model.reference):,} --reference recordings are among the clips to be labelled. "
+            "Those cannot give the speaker's mean: if all are angry, their mean is the anger. "
+            "Give other recordings of this speaker, in a mix of emotions."
+        )
+
+
+def _row_digests(features: Inputs) -> frozenset[bytes]:
+    """Of the values, so that a copy under another name is the same recording."""
+    return frozenset(hashlib.sha256(row.tobytes()).digest() for batch in features.batches() for row in batch)
 
 
 def _paths(given: Paths) -> list[Path]:

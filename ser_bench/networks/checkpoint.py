@@ -14,7 +14,8 @@ from ser_bench.errors import InputError, some
 
 # Weights that play no part in the hidden states.
 _UNUSED = re.compile(r"decoder\.|adapter\.|masked_spec_embed$|.*\.k_proj\.bias$")
-_FRONT_END = re.compile(r"feature_extractor\.|feature_projection\.|encoder\.(pos_conv_embed|conv\d)\.")
+# The x-vector head has a dense layer of its own that is called `feature_extractor`.
+_FRONT_END = re.compile(r"feature_extractor\.(?!weight$|bias$)|feature_projection\.|encoder\.(pos_conv_embed|conv\d)\.")
 _BLOCK = re.compile(r"encoder\.layers\.(\d+)\.")
 
 

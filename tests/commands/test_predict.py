@@ -100,6 +100,9 @@ def test_a_local_encoder_is_found_where_the_user_says(here, small_clips):
     os.chdir("far")
     assert predicted(shutil.copy(here / model, "away")) == expected
     os.chdir(here)
+    for name in ("eval_results.json", "training_args.bin"):
+        Path("encoder", name).write_text("{}")
+    assert predicted(model) == expected
     with pytest.raises(InputError, match="not local weights"):
         predicted(model, weights="other")
     Path("encoder").rename("moved")
@@ -133,9 +136,13 @@ def test_speaker_center_takes_its_mean_from_the_reference(recordings, selectors)
     model, files = ser_bench.train(recipe), run.file[run.speaker == "s04"].tolist()
     with pytest.raises(InputError, match="--reference"):
         ser_bench.predict(model, files)
-    with pytest.raises(InputError, match="several recordings"):
+    with pytest.raises(InputError, match=r"several recordings.*give a folder, or repeat it"):
         ser_bench.predict(model, files, reference=files[0])
-    together = scores(ser_bench.predict(model, files, reference=files))
+    copies = [shutil.copy(file, f"copy{number}.wav") for number, file in enumerate(files[:3])]
+    with pytest.raises(InputError, match=r"3 of the 4 --reference recordings are among the clips"):
+        ser_bench.predict(model, files[:3], reference=[*copies, files[-1]])
+    thirds = [files[start : start + 5] for start in (0, 5, 10)]
+    together = np.vstack([scores(ser_bench.predict(model, third, reference=files)) for third in thirds])
     assert together == pytest.approx(run.scores[run.speaker == "s04"], abs=1e-4)
     for count in (1, 3):  # all angry
         assert scores(ser_bench.predict(model, files[:count], reference=files)) == pytest.approx(together[:count])

@@ -1,5 +1,6 @@
 """However a checkpoint was saved, its own weights run, or it is refused."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -38,7 +39,8 @@ def edit(path, **changes):
 @pytest.mark.parametrize(
     ("family", "head"),
     [("Whisper", head) for head in ("ForConditionalGeneration", "ForAudioClassification")]
-    + [(family, head) for family in FAMILIES[1:] for head in ("ForCTC", "ForSequenceClassification")],
+    + [(family, head) for family in FAMILIES[1:] for head in ("ForCTC", "ForSequenceClassification")]
+    + [(family, "ForXVector") for family in ("Wav2Vec2", "WavLM")],
 )
 def test_a_model_with_a_head_gives_its_encoders_features(tmp_path, family, head):
     import transformers
@@ -142,6 +144,50 @@ def test_do_normalize_is_followed_also_when_it_is_edited(here, whole):
         assert np.array_equal(extracted(), expected[choice])
 
 
+def test_a_processor_in_the_folder_above(tmp_path):
+    for name in ("checkpoint-5", "best"):
+        tiny_encoder(tmp_path / name)
+    save_processor(tmp_path, True, False)
+    expected = features(tmp_path / "best", normalize="never")
+    assert np.array_equal(features(tmp_path / "checkpoint-5"), expected)
+    with pytest.raises(InputError, match="normalize: never"):
+        features(tmp_path / "best")
+    save_processor(tmp_path / "checkpoint-5", False, True)
+    assert np.array_equal(features(tmp_path / "checkpoint-5"), features(tmp_path / "best", normalize="always"))
+
+
+def test_an_encoders_own_rate_is_followed_or_refused(tmp_path):
+    import soxr
+    import transformers
+
+    tiny_encoder(tmp_path)
+    at_16k, at_8k = (
+        features(tmp_path),
+        SpeechEmbedding(model=str(tmp_path)).extract(soxr.resample(SAMPLES, 2, 1), 16000),
+    )
+    transformers.Wav2Vec2FeatureExtractor(sampling_rate=8000).save_pretrained(tmp_path)
+    assert np.array_equal(features(tmp_path), at_8k) and not np.allclose(at_8k, at_16k, atol=1e-3)
+    edit(tmp_path / "preprocessor_config.json", sampling_rate=24000)
+    with pytest.raises(InputError, match="24000 Hz"):
+        features(tmp_path)
+    assert np.array_equal(features(tmp_path, rate=16000), at_16k)
+
+
+def test_a_folder_is_known_by_the_files_that_run_and_by_format_2s_digest(tmp_path):
+    tiny_encoder(tmp_path / "whole").save_pretrained(tmp_path, max_shard_size="5KB")
+    digest = weights.folder_digest(tmp_path)
+    (tmp_path / "trainer_state.json").write_text("{}")
+    os.utime(tmp_path / "trainer_state.json", (1e9, 1e9))
+    files = sorted(path for path in tmp_path.iterdir() if path.is_file())
+    in_format_2 = hashlib.sha256(b"".join(hashlib.sha256(path.read_bytes()).digest() for path in files)).hexdigest()[
+        :40
+    ]
+    (tmp_path / "eval_results.json").write_text("{}")
+    assert weights.folder_digest(tmp_path) == digest and weights.had_digest(tmp_path, in_format_2)
+    max(tmp_path.glob("*.safetensors")).write_bytes(b"other")
+    assert not weights.had_digest(tmp_path, digest) and not weights.had_digest(tmp_path, in_format_2)
+
+
 def test_a_hub_cache_with_only_config_and_weights(tmp_path, monkeypatch):
     import huggingface_hub as hub
 
@@ -166,4 +212,4 @@ def test_a_hub_cache_with_only_config_and_weights(tmp_path, monkeypatch):
     expected = features("lab/encoder", normalize="never")
     monkeypatch.setattr(hub, "hf_hub_download", download)
     assert np.array_equal(features("lab/encoder"), expected)
-    assert SpeechEmbedding(model="lab/encoder").settled() == {"revision": commit, "normalize": "never"}
+    assert SpeechEmbedding(model="lab/encoder").settled() == {"revision": commit, "normalize": "never", "rate": 16000}

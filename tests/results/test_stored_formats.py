@@ -51,7 +51,8 @@ def test_every_estimator_has_a_stored_model():
 def test_stored_models_of_tables_give_their_scores(here, name):
     feature_recipe(*planted(60, 2, 2 if name.endswith("two_classes") else 3))
     reference = "features.csv" if name == "speaker_center" else ()
-    assert_as_released(name, ser_bench.predict(MODELS / f"{name}.serbench", "features.csv", reference=reference))
+    Path("first.csv").write_text("\n".join(Path("features.csv").read_text().splitlines()[:10]))
+    assert_as_released(name, ser_bench.predict(MODELS / f"{name}.serbench", "first.csv", reference=reference))
 
 
 @pytest.mark.parametrize("name", ["audio_mfcc", pytest.param("audio_encoder", marks=deep)])
