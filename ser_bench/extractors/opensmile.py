@@ -35,7 +35,7 @@ from ser_bench.settings import component, setting
 
 _HTK_HEADER_BYTES = 12
 _LARGEST_WAV_SAMPLES = 2**30 - 64  # the size in its header stays below 2 GB
-_SECONDS_A_PASS = 1200  # for which the largest sets hold about 0.6 GB of descriptors and their copies
+_SECONDS_A_PASS = 600  # the largest sets hold 0.3 GB for this much, and some of their six parts take over a third
 
 
 @component
