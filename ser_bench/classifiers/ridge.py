@@ -26,7 +26,7 @@ class Ridge(Weighted, Classifier):
     stored = ("coef_", "intercept_")
 
     def memory(self, rows: int, features: int) -> int:
-        if rows <= features:
+        if rows < features:
             return 8 * rows * (2 * rows + gram_block_size(rows))  # their Gram matrix, its copy, and a block of X
         return Moments.bytes_for(features) + 8 * features**2
 
@@ -41,7 +41,7 @@ class Ridge(Weighted, Classifier):
         X, codes = self._checked(X, y)
         memo, key = {} if memo is None else memo, ("ridge", self.class_weight)
         weights = self.weights_for(np.bincount(codes))
-        if len(X) > X.shape[1]:
+        if len(X) >= X.shape[1]:
             if key not in memo:
                 memo[key] = _moments_of(X, codes, weights)
             self._fit_by_features(memo[key])

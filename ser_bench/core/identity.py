@@ -37,7 +37,7 @@ def source_digest(spec: Spec, with_data: bool = False) -> str:
     if spec.source or not spec.is_own:
         return spec.source or ""
     if _from_library(spec.cls):
-        return _installed_file_digest(spec.cls)
+        return file_digest(spec.cls)
     return _digest_in_memory(spec.cls, with_data)
 
 
@@ -57,7 +57,7 @@ def _digest_in_memory(cls: type, with_data: bool) -> str:
 
 
 @functools.cache  # by class, which stays as it was imported even if its package is upgraded meanwhile
-def _installed_file_digest(cls: type) -> str:
+def file_digest(cls: type) -> str:
     return hashlib.sha256(Path(inspect.getfile(cls)).read_bytes()).hexdigest()
 
 

@@ -35,7 +35,7 @@ class Method:
 
     def fits_moments(self, rows: int, features: int) -> bool:
         """Whether it is fitted from its rows' `Moments`, and never holds them. That pays where they are the smaller."""
-        return rows > features and all(spec.traits.fits_moments for spec in self.components)
+        return rows >= features and all(spec.traits.fits_moments for spec in self.components)
 
 
 def chain_key(chain: Chain) -> ChainKey:

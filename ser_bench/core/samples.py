@@ -1,7 +1,7 @@
 """Who and what each row is: first the clips, then each set of their augmented copies."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -67,8 +67,3 @@ class Samples:
             return rows
         heard = self.sources.heard_in(self.clip[held])
         return rows[~heard[self.clip[rows]]]
-
-    def shuffled(self, name: str, seed: int) -> "Samples":
-        """With one column permuted among the clips."""
-        permuted = np.random.default_rng(seed).permutation(self.columns[name])
-        return replace(self, columns={**self.columns, name: permuted})

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from ser_bench.core.arrays import Array
 from ser_bench.core.recipe import Recipe
 from ser_bench.core.samples import Samples
 from ser_bench.core.sections import Evaluation
 from ser_bench.core.task import Targets, Task, task_named
 from ser_bench.corpora.corpus import Corpus
-from ser_bench.errors import InputError
+from ser_bench.errors import InputError, some
 
 
 @dataclass(frozen=True)
@@ -23,9 +25,12 @@ class Design:
     @classmethod
     def of(cls, samples: Samples, evaluation: Evaluation) -> "Design":
         task = task_named(evaluation.task_name)
+        targets = task.encode(samples)
+        _require_classes(task.strata(targets), samples, evaluation.task_name)
         if evaluation.shuffle_labels:
-            samples = samples.shuffled("label", evaluation.seed)
-        return cls(task, samples, task.encode(samples), evaluation)
+            order = np.random.default_rng(evaluation.seed).permutation(samples.n_clips)
+            targets = Targets(targets.names, targets.values[order][samples.clip])
+        return cls(task, samples, targets, evaluation)
 
     def inner_groups(self, rows: Array) -> Array:
         """What an inner split keeps together: speakers if the outer split does and there are several, else sources."""
@@ -53,3 +58,17 @@ def design_of(recipes: Sequence[Recipe], corpus: Corpus) -> Design:
                 f"{spec.name} needs a speaker for every clip. Add a speaker column or a dataset.speaker pattern."
             )
     return Design.of(samples, recipes[0].evaluation)
+
+
+def _require_classes(strata: Targets, samples: Samples, task: str) -> None:
+    named = [code for code, name in enumerate(strata.names) if name]
+    if len(lacking := np.flatnonzero(~np.isin(strata.values, named))):
+        raise InputError(
+            f"task: {task} has no class for {some(samples.names(lacking), 3)}. "
+            "Fill in what it needs of them, or leave them out with labels.drop."
+        )
+    present = [strata.names[code] for code in np.unique(strata.values)]
+    if len(present) < 2:
+        raise InputError(f"Classifying needs two labels or more; the clips have {some(present)}.")
+    if absent := [f'"{name}"' for name in strata.names if name not in present]:
+        raise InputError(f"task: {task} has the class {some(absent)}, and no clip is of it.")

@@ -10,7 +10,7 @@ import numpy as np
 
 import ser_bench
 from ser_bench.core.folds import Fold
-from ser_bench.core.identity import code_identity
+from ser_bench.core.identity import code_identity, file_digest
 from ser_bench.core.predictions import Answers, Predictions
 from ser_bench.core.recipe import SAME_CLIPS, SAME_FEATURES, SAME_FOLDS, Recipe, grouped
 from ser_bench.corpora.survey import usable_corpus
@@ -116,6 +116,7 @@ def _checkpoint_key(group: Sequence[Recipe], split: Split, features: Features) -
             rows.update(array.tobytes() + b"|")
     components = {spec.key: spec for recipe in group for method in recipe.methods for spec in method.components}
     code = sorted(str(code_identity(spec)) for spec in components.values())
+    code.append(file_digest(type(design.task)))
     versions = ser_bench.__version__, installed("scikit-learn")
     return fingerprint(versions, code, features.inputs.identity, rows.hexdigest(), group[0].part("evaluation"))
 

@@ -14,8 +14,9 @@ import ser_bench
 from ser_bench.core import user_code
 from ser_bench.core.identity import script_digest
 from ser_bench.core.registry import is_own
-from ser_bench.core.sections import Audio, active
+from ser_bench.core.sections import Audio, Evaluation, active
 from ser_bench.core.spec import Spec
+from ser_bench.core.task import Task, task_named
 from ser_bench.errors import InputError, some
 from ser_bench.models import extractors as model_extractors
 from ser_bench.models.estimator_files import MissingAttribute, foreign_classes, from_files, to_files
@@ -39,6 +40,11 @@ class Model:
     classes: list[str]
     speech_only: bool  # whether its training clips were speech, so that it has no label for other sounds
     recipe: dict[str, Any]  # for the record
+
+    @property
+    def task(self) -> Task:
+        return task_named(Evaluation(task=self.recipe["evaluation"]["task"]).task_name)
+
     reference: frozenset[bytes] = frozenset()  # the digests of the rows that gave the new speaker's mean
 
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from ser_bench.audio.files import audio_files
 from ser_bench.audio.speech import SILENT, reasons_against_speech
-from ser_bench.classifiers.scores import labels_and_scores
 from ser_bench.core.arrays import Array
 from ser_bench.core.inputs import Inputs
+from ser_bench.core.task import Targets
 from ser_bench.corpora.clips import Clip
 from ser_bench.corpora.corpus import Corpus
 from ser_bench.corpora.survey import scan_clips
@@ -100,8 +100,9 @@ def _paths(given: Paths) -> list[Path]:
 def _answers(model: Model, features: Array) -> list[tuple[str, dict[str, float]]]:
     with single_threaded():
         rows = transform(model.selectors, features, np.full(len(features), _SPEAKER))
-        labels, scores = labels_and_scores(model.classifier, rows, len(model.classes))
-    return [(model.classes[best], dict(zip(model.classes, row))) for best, row in zip(labels, scores.tolist())]
+        answers = model.task.answer(model.classifier, rows, Targets(model.classes, np.arange(0)))
+    pairs = zip(answers.predicted, answers.scores.tolist())
+    return [(model.classes[best], dict(zip(model.classes, scores))) for best, scores in pairs]
 
 
 def _read(model: Model, paths: list[Path], on_bad_clip: str, any_sound: bool, options: Options) -> _Input:

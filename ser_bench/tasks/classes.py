@@ -83,8 +83,6 @@ class Classes(Task):
 
     def encode(self, samples: Samples) -> Targets:
         labels, codes = samples.coded("label")
-        if len(labels) < 2:
-            raise InputError(f"Classifying needs two labels or more; the clips have {some(labels) or 'none'}.")
         if len(labels) > limits.CLASSES:
             raise InputError(
                 f"{len(labels):,} labels ({some(labels, 3)}) are past the limit of {limits.CLASSES}. "
