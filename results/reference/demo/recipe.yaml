@@ -8,6 +8,6 @@ selectors:
 - {name: standardize}
 - {name: f_test, k: 30}
 classifier: {name: svm, class_weight: none, kernel: rbf, C: 1.0, gamma: scale}
-evaluation: {split: speaker, folds: 10, shuffle: true, seed: 0, repeats: 1, task: multiclass, fit_on: train, inner_folds: 5,
+evaluation: {split: speaker, folds: 10, shuffle: true, seed: 0, repeats: 1, task: auto, fit_on: train, inner_folds: 5,
   shuffle_labels: false}
 paper: {citation: '', accuracy: null, uar: null, protocol: null}

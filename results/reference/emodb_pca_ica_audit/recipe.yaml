@@ -13,10 +13,10 @@ selectors:
   - - {name: minmax}
     - {name: ica, components: 100, tol: 0.0001, max_iter: 500}
   - - {name: normality, keep: normal}
-    - {name: pca, components: 70, whiten: true}
+    - {name: pca, components: 70, whiten: false}
 classifier: {name: svm, class_weight: none, kernel: rbf, C: 100.0, gamma: scale}
-evaluation: {split: stratified, folds: 10, shuffle: true, seed: 0, repeats: 1, task: multiclass, fit_on: train,
-  inner_folds: 5, shuffle_labels: false}
+evaluation: {split: stratified, folds: 10, shuffle: true, seed: 0, repeats: 1, task: auto, fit_on: train, inner_folds: 5,
+  shuffle_labels: false}
 paper:
   citation: Kingeski, Henning and Paterno, Sensors 24, 5704 (2024)
   accuracy: 0.843
