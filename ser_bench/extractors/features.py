@@ -21,8 +21,8 @@ from ser_bench.extractors.clips import weights_revision
 from ser_bench.extractors.compute import compute
 from ser_bench.extractors.ready_made import ready_made
 from ser_bench.options import Options
+from ser_bench.runtime.cluster import workers_see
 from ser_bench.runtime.memory import in_gigabytes
-from ser_bench.runtime.parallel import workers_see
 from ser_bench.store.blocks import files_of
 
 _READ_WHOLE_BYTES = 64 * 2**20  # so little is quicker to hold than to map for every fold

@@ -56,15 +56,18 @@ class _Kernel:
 
     @cached_property
     def compiled(self) -> Any:
-        give_numba_a_cache()
-        import numba
-
         # A call between kernels goes to the callee as first compiled, but from the cache to a copy that was optimised
         # again, and the two round differently. Inlined, the first run gives the bits of every later one.
         options = {"cache": True, "nogil": True, "fastmath": True, "forceinline": True, "error_model": "numpy"}
-        return numba.njit(**options)(self.function)
+        return _import_numba().njit(**options)(self.function)
 
-    @property
-    def _numba_type_(self) -> Any:
-        """What numba asks for when another kernel calls this one."""
-        return self.compiled._numba_type_
+
+@cache
+def _import_numba() -> Any:
+    give_numba_a_cache()
+    import numba
+    from numba.extending import typeof_impl
+
+    # When one kernel calls another, numba is to see the compiled function.
+    typeof_impl.register(_Kernel, lambda callee, _: numba.typeof(callee.compiled))
+    return numba

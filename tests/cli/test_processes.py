@@ -90,7 +90,10 @@ def test_dask_gives_the_local_predictions_when_a_worker_is_killed(slow, killed_d
     with ExitStack() as stack:
 
         def start(*arguments):
-            environment = os.environ | {"PYTHONPATH": str(Path.cwd())}
+            folders = [Path(ser_bench.__file__).parents[1]]
+            if arguments[0] == "worker":  # the scheduler does without the user's classes
+                folders.append(Path.cwd())
+            environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, folders))}
             command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
             process = subprocess.Popen(
                 [*command, "--dashboard-address", "127.0.0.1:0"], env=environment, stderr=subprocess.DEVNULL

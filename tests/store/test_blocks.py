@@ -152,7 +152,7 @@ def test_a_row_that_is_not_finite_drops_its_clip_and_copies_and_is_not_cached(he
     monkeypatch.setattr(Mfcc, "extract", fails_once)
     found = features(recipe | {"dataset": SMALL["dataset"] | {"on_bad_clip": "skip"}})
     assert found.corpus.skipped == ((whole.corpus.clips[4].file, "has no finite value from mfcc for mfcc1"),)
-    assert found.names[-2:] == ["mfcc0_2", "mfcc1_2"]
+    assert found.inputs.names[-2:] == ["mfcc0_2", "mfcc1_2"]
     np.testing.assert_array_equal(found.inputs.read(), np.delete(whole.inputs.read(), [4, 64], axis=0))
     calls.clear()
     assert features(recipe).inputs.identity == whole.inputs.identity and len(calls) == 1
