@@ -186,7 +186,8 @@ class Times:
         return known[0] if known else None
 
     def _read(self, column: _Column, line: int, cell: str) -> float | None:
-        if is_missing(cell):
+        is_unknown = cell.startswith(("#", "?"))  # a failed formula does not mean the recording's own start or end
+        if is_missing(cell) and not is_unknown:
             return None
         name = self.table.header[column.place]
         if column.rate is None:

@@ -107,6 +107,14 @@ def test_unclear_times_stop_with_a_line_that_settles_them(here, header, cells, l
     assert (clip.start, clip.end) == span
 
 
+@pytest.mark.parametrize("cell", ["#DIV/0!", "#REF!", "#N/A", "?"])
+@pytest.mark.parametrize("edge", ["start", "end"])
+def test_an_unknown_time_does_not_widen_its_segment(here, edge, cell):
+    times = {"start": 0.2, "end": 1} | {edge: cell}
+    with pytest.raises(InputError, match=re.escape(f'labels.csv:3: {edge} is "{cell}", which is not a time')):
+        with_columns(["start", "end"], [0.5, 2], times.values())
+
+
 @pytest.mark.parametrize(("name", "told"), [("timestamp", True), ("onset", True), ("duration", False), ("to", False)])
 def test_a_lone_time_cuts_nothing(here, name, told):
     (clip,), notices = with_columns([name], [2.5])
