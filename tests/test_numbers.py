@@ -42,7 +42,7 @@ def test_what_pandas_refuses_is_read_too(here):
         (";", "0,5", "1.234", r'f.csv:22: "1.234" could be a decimal or a thousand'),
         (";", "0.5", "1,234", r'f.csv:22: "1,234" could be a decimal or a thousand'),
         ("\t", "1,234", "12", r'f.csv:2: "1,234" could be a decimal or a thousand'),
-        (",", "0.5", "#DIV/0!", r'f.csv:22: x0 is "#DIV/0!".*ignore: \[x0\]'),
+        (",", "0.5", "high", r'f.csv:22: x0 is "high".*ignore: \[x0\]'),
         (",", "0.5", "1,5", "f.csv:22: 4 cells under 3"),
         (",", "120 Hz", "90 Hz", r'f.csv:2: x0 is "120 Hz"'),
         (",", "[0.5]", "[0.25]", r'f.csv:2: x0 is "\[0.5\]"'),

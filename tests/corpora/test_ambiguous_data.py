@@ -73,6 +73,13 @@ def test_a_spreadsheets_error_is_no_label(here, cell):
     assert (metrics["n_clips"], metrics["classes"]) == (N - 12, list(EMOTIONS))
 
 
+def test_a_spreadsheets_error_is_no_feature_value(here):
+    frame = table().astype({"x3": str})
+    frame.loc[7, "x3"] = "#DIV/0!"
+    with pytest.raises(InputError, match=r"007\.wav.*x3"):
+        ser_bench.run(recipe_for(frame))
+
+
 @pytest.mark.parametrize("cell", ["xxx", "unknown", "-99", "-1", "anger;neutral", "['anger']", "01_anger", "b'anger'"])
 def test_a_false_label_is_dropped_joined_or_confirmed(here, cell):
     recipe = recipe_for(table(label=np.where(ROW % 9 == 0, cell, EMOTIONS[LABEL])))

@@ -14,8 +14,8 @@ selectors:
 - {name: standardize}
 - {name: mutual_info, k: 120, neighbors: 3}
 classifier: {name: cnn1d, class_weight: none, epochs: 50, batch_size: 64, learning_rate: 0.001, device: auto}
-evaluation: {split: holdout, test: 0.15, validation: 0.15, seed: 0, repeats: 1, task: multiclass, fit_on: train,
-  inner_folds: 5, shuffle_labels: false}
+evaluation: {split: holdout, test: 0.15, validation: 0.15, seed: 0, repeats: 1, task: auto, fit_on: train, inner_folds: 5,
+  shuffle_labels: false}
 paper:
   citation: PeerJ Computer Science, cs-3180 (2025)
   accuracy: 0.6053
