@@ -20,7 +20,7 @@ def main() -> None:
     # Work is spread over folds and clips. A BLAS thread pool would only cost time to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing scikit-learn makes a million long-lived objects, which the collector would walk again and again.
-    gc.set_threshold(1_000_000, 50, 100)
+    gc.set_threshold(200_000, 50, 100)
     for stream in (sys.stdout, sys.stderr):  # labels and file names must survive any locale
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
