@@ -1,5 +1,6 @@
 """Copy results folders into results/reference/, keeping only the small text files that `verify` needs."""
 
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -19,4 +20,8 @@ for given in sys.argv[1:]:
     (REFERENCE / name).mkdir(parents=True, exist_ok=True)
     for file in files:
         shutil.copyfile(stored.folder / file, REFERENCE / name / file)
+    if data := os.environ.get("SERBENCH_DATA"):  # notices may name a clip by its whole path
+        provenance = REFERENCE / name / "provenance.json"
+        text = provenance.read_text("utf-8")
+        provenance.write_text(text.replace(f"{Path(data).absolute()}/", ""), "utf-8")
     print(name)
