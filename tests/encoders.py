@@ -1,5 +1,7 @@
 """Speech encoders with random weights, small enough to build in a test."""
 
+import numpy as np
+
 from helpers import SMALL
 
 TINY = SMALL | {"dataset": {"name": "demo", "speakers": 2, "takes": 1}}
@@ -22,3 +24,14 @@ def tiny_encoder(folder, family="Wav2Vec2", seed=0):
     model = getattr(transformers, f"{family}Model")(config).eval()
     model.save_pretrained(folder)
     return model
+
+
+def write_fixed_weights(folder):
+    """For the folder's configuration. The bytes never vary, as a stored model holds their digest."""
+    import transformers
+    from safetensors.numpy import save_file
+
+    state = transformers.AutoModel.from_config(transformers.AutoConfig.from_pretrained(folder)).state_dict()
+    random = np.random.RandomState(0)  # NumPy keeps this generator's stream the same in every release
+    weights = {name: random.uniform(-1, 1, tuple(state[name].shape)).astype("<f4") for name in sorted(state)}
+    save_file(weights, folder / "model.safetensors", metadata={"format": "pt"})

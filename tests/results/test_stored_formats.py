@@ -1,11 +1,13 @@
 """What a released version stored still opens."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 import ser_bench
+from encoders import write_fixed_weights
 from helpers import ROOT, deep, feature_recipe, planted
 from ser_bench.core.registry import REGISTRY
 from ser_bench.evaluation.summary import summarize
@@ -55,10 +57,17 @@ def test_stored_models_of_tables_give_their_scores(here, name):
     assert_as_released(name, ser_bench.predict(MODELS / f"{name}.serbench", "first.csv", reference=reference))
 
 
-@pytest.mark.parametrize("name", ["audio_mfcc", pytest.param("audio_encoder", marks=deep)])
-def test_stored_models_of_audio_give_their_scores(small_clips, name):
+def test_a_stored_model_of_audio_gives_its_scores(small_clips):
+    paths = [clip.path for clip in small_clips[:9:3]]
+    assert_as_released("audio_mfcc", ser_bench.predict(MODELS / "audio_mfcc.serbench", paths))
+
+
+@deep
+def test_a_stored_model_of_an_encoder_gives_its_scores(here, small_clips):
     """The encoder now lies beside its model. 0.2.0 overlooked its `do_normalize`, so this model must too."""
-    assert_as_released(name, ser_bench.predict(MODELS / f"{name}.serbench", [clip.path for clip in small_clips[:9:3]]))
+    model = shutil.copy(MODELS / "audio_encoder.serbench", here)
+    write_fixed_weights(shutil.copytree(MODELS / "encoder", here / "encoder"))
+    assert_as_released("audio_encoder", ser_bench.predict(model, [clip.path for clip in small_clips[:9:3]]))
 
 
 def test_a_stored_model_refuses_a_later_version_of_its_extractor(small_clips, monkeypatch):
